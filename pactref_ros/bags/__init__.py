@@ -1,0 +1,1 @@
+"""Dialogues as rosbag2 files."""

@@ -1,0 +1,1 @@
+"""The pactref command: one module a subcommand."""

@@ -1,0 +1,1 @@
+"""The grounding loop: words, scenes and feedback in; choices and questions out."""

@@ -1,0 +1,1 @@
+"""Words, disfluencies, mentions and replies. Each language is a data file."""

@@ -1,0 +1,1 @@
+"""Thin rclpy wrappers: messages and parameters in, one call, messages out."""

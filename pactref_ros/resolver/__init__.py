@@ -1,0 +1,1 @@
+"""Which piece the words mean, and what feedback teaches."""

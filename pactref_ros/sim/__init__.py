@@ -1,0 +1,1 @@
+"""A rendered table and a scripted speaker, for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Audio sources and the Vosk recogniser."""

@@ -1,0 +1,92 @@
+"""Recognises yes, no, stop and go-on where they open an utterance or make it up."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from pactref_ros.language.files import section
+from pactref_ros.language.words import fold, tokenize
+
+Reply = Literal["yes", "no", "stop", "go"]
+
+
+class Split(NamedTuple):
+    reply: Reply | None
+    rest: str
+
+
+class _Form(msgspec.Struct, forbid_unknown_fields=True):
+    opening: dict[Reply, list[str]] = {}
+    alone: dict[Reply, list[str]] = {}
+    stop_anywhere: list[str] = []
+    backchannels: list[str] = []
+    padding: list[str] = []
+    moving_on: list[str] = []
+    objections: list[str] = []
+
+
+class _Phrase(NamedTuple):
+    reply: Reply | None
+    needs_closing: bool  # it has other uses, as in "right of the cross"
+
+
+class Replies:
+    def __init__(self, lang: str) -> None:
+        form = section(lang, "replies", _Form)
+        groups = [
+            (form.backchannels, _Phrase(None, False)),
+            (form.padding, _Phrase(None, True)),
+            *((texts, _Phrase(reply, True)) for reply, texts in form.alone.items()),
+            *((texts, _Phrase(reply, False)) for reply, texts in form.opening.items()),
+            (form.stop_anywhere, _Phrase("stop", False)),
+        ]
+        self._phrases = {_folded(text): phrase for texts, phrase in groups for text in texts}
+        self._longest = max(map(len, self._phrases), default=0)
+        self._stops = {fold(word) for word in form.stop_anywhere}
+        self._moving_on = {fold(word) for word in form.moving_on}
+        self._objections = {fold(word) for word in form.objections}
+
+    def stop_in(self, text: str) -> bool:
+        """Whether the raw, perhaps unfinished text tells the robot to stop."""
+        return self.split(text).reply == "stop"
+
+    def split(self, text: str) -> Split:
+        """The reply, and the words after it. A stop outranks the rest; else the last one counts."""
+        words = tokenize(text)
+        folded = list(map(fold, words))
+        replies, length = self._opening(folded)
+        rest = words[length:]
+        if "stop" in replies or not self._stops.isdisjoint(folded):
+            return Split("stop", " ".join(word for word in rest if fold(word) not in self._stops))
+        objects = bool(rest) and folded[length] in self._objections
+        if not replies or (objects and replies[-1] == "yes"):
+            return Split(None, " ".join(rest))
+        return Split(replies[-1], " ".join(rest))
+
+    def _opening(self, words: Sequence[str]) -> tuple[list[Reply], int]:
+        """The replies at the start, and how many words they take up."""
+        found = list(self._phrases_from_start(words))
+        while found:
+            phrase, end = found[-1]
+            if not phrase.needs_closing or end == len(words):
+                break
+            if phrase.reply and words[end] in self._moving_on:
+                break
+            found.pop()
+        return [phrase.reply for phrase, _ in found if phrase.reply], found[-1][1] if found else 0
+
+    def _phrases_from_start(self, words: Sequence[str]) -> Iterator[tuple[_Phrase, int]]:
+        start = 0
+        while start < len(words):
+            for end in range(min(len(words), start + self._longest), start, -1):
+                if phrase := self._phrases.get(tuple(words[start:end])):
+                    yield phrase, end
+                    start = end
+                    break
+            else:
+                return
+
+
+def _folded(text: str) -> tuple[str, ...]:
+    return tuple(map(fold, tokenize(text)))

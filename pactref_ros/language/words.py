@@ -1,0 +1,24 @@
+"""Turns typed or recognised text into the same plain words."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4`]")
+_INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")  # soft hyphen, joiners, byte-order mark
+_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": None})
+
+
+def tokenize(text: str) -> list[str]:
+    """Lower-case words as a recogniser writes them: no punctuation, and no hyphens."""
+    plain = _INVISIBLE.sub("", _APOSTROPHE.sub("'", text))
+    return _WORD.findall(unicodedata.normalize("NFKC", plain).lower())
+
+
+@lru_cache(maxsize=1 << 15)
+def fold(word: str) -> str:
+    """One spelling for comparing, whichever keyboard wrote the umlauts, accents and sharp s."""
+    spelled = unicodedata.normalize("NFKC", word).casefold().translate(_DIGRAPHS)
+    letters = unicodedata.normalize("NFD", spelled)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -104,6 +104,7 @@ class Mention(_Value, frozen=True):
 
 class _Record(_Value, frozen=True, kw_only=True, tag_field="type"):
     seq: Annotated[int, Meta(ge=0)] | None = None  # place in a bag's order, across topics
+    received: float | None = None  # when the resolver got it live: one clock for all senders
 
 
 class Scene(_Record, frozen=True, tag="scene"):

@@ -44,3 +44,11 @@ def pactref():
         return done
 
     return run
+
+
+@pytest.fixture
+def graph(tmp_path, private_home):
+    from ros_graph import running_graph
+
+    with running_graph(tmp_path) as running:
+        yield running

@@ -1,0 +1,131 @@
+"""A plain node from which a script talks to a running graph."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
+
+from pactref_ros import records
+from pactref_ros.errors import UserError
+from pactref_ros.nodes.base import LISTENERS
+from pactref_ros.nodes.qos import EVENTS
+
+
+class Client:
+    """Callbacks run in the caller's thread, while it waits."""
+
+    def __init__(self, namespace: str, check: Callable[[], None] = lambda: None) -> None:
+        """`check` is called while waiting, and raises if there is no point in going on."""
+        self._context = rclpy.Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        self.node = rclpy.create_node(
+            f"client_{os.getpid()}",
+            namespace=namespace,
+            context=self._context,
+            start_parameter_services=False,
+            enable_rosout=False,
+        )
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._check = check
+        self._publishers: dict[str, Publisher] = {}
+        self._statuses: dict[str, DiagnosticStatus] = {}
+        self.subscribe(DiagnosticArray, "/diagnostics", self._note_statuses)
+
+    def publisher(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> Publisher:
+        if topic not in self._publishers:
+            self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
+        return self._publishers[topic]
+
+    def send(self, topic: str, message: Any) -> None:
+        """Publish a message, a record, or a `str` as a String."""
+        if isinstance(message, records.Record):
+            message = records.dumps(message)
+        if isinstance(message, str):
+            message = String(data=message)
+        if topic not in self._publishers:
+            publisher = self.publisher(type(message), topic)
+            self.wait(lambda: publisher.get_subscription_count() > 0, f"a subscriber to {topic}")
+            self.wait(self._heard_by_all, f"all subscribers to {topic}")
+        self._publishers[topic].publish(message)
+
+    def subscribe(
+        self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = EVENTS
+    ) -> None:
+        receive: Any = callback
+        self.node.create_subscription(kind, topic, receive, qos)
+
+    def collect(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> list[Any]:
+        """A list that grows by each message."""
+        messages: list[Any] = []
+        self.subscribe(kind, topic, messages.append, qos)
+        return messages
+
+    def collect_records(self, topic: str, qos: QoSProfile = EVENTS) -> list[Any]:
+        found: list[Any] = []
+        self.subscribe(String, topic, lambda m: found.append(records.loads(m.data)), qos)
+        return found
+
+    def status(self, node: str) -> DiagnosticStatus | None:
+        return self._statuses.get(self.node.resolve_topic_name(node))
+
+    def status_values(self, node: str) -> dict[str, str]:
+        status = self.status(node)
+        return {pair.key: pair.value for pair in status.values} if status else {}
+
+    def wait(self, condition: Callable[[], object], what: str, timeout: float = 60.0) -> None:
+        deadline = time.monotonic() + timeout
+        while not condition():
+            if time.monotonic() > deadline:
+                raise UserError(f"waited {timeout:g} s in vain for {what}")
+            self._check()
+            self._executor.spin_once(timeout_sec=0.02)
+
+    def pause(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            self._check()
+            self._executor.spin_once(timeout_sec=min(left, 0.02))
+
+    def wait_ready(self, nodes: Iterable[str], timeout: float = 60.0) -> None:
+        """Until the nodes are active, and every publisher has met all its subscribers.
+
+        A message published before that would be lost without a trace.
+        """
+        names = list(nodes)
+        self._statuses.clear()
+        self.wait(
+            lambda: all(map(self._is_ready, names)) and self._heard_by_all(),
+            "the nodes " + ", ".join(names),
+            timeout,
+        )
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+        rclpy.try_shutdown(context=self._context)
+
+    def _note_statuses(self, report: DiagnosticArray) -> None:
+        self._statuses.update({status.name: status for status in report.status})
+
+    def _is_ready(self, node: str) -> bool:
+        values = self.status_values(node)
+        return values.get("active") == "True" and all(
+            int(count) >= self.node.count_subscribers(key.removeprefix(LISTENERS))
+            for key, count in values.items()
+            if key.startswith(LISTENERS)
+        )
+
+    def _heard_by_all(self) -> bool:
+        return all(
+            p.get_subscription_count() >= self.node.count_subscribers(p.topic_name)
+            for p in self._publishers.values()
+        )

@@ -1,0 +1,68 @@
+from array import array
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+from speech_ear import Ear, finals
+from std_msgs.msg import Bool, Int16MultiArray
+
+from pactref_ros.errors import UserError
+from pactref_ros.speech.audio import RATE
+
+TINY = {"lang": "en", "speech_model": "tiny"}
+
+
+def send_audio(graph, samples):
+    for part in np.array_split(samples, 1 + len(samples) // 4000):
+        graph.send("audio", Int16MultiArray(data=array("h", part.tobytes())))
+
+
+def test_the_audio_topic_muting_stopping_and_a_restart(graph, say):
+    heard, stops = graph.collect_records("speech/heard"), graph.collect(Bool, "stop")
+    graph.start(asr={"source": "topic", **TINY})
+    send_audio(graph, say("take the cactus"))
+    graph.wait(lambda: finals(heard) == ["take the cactus"], "the final")
+    assert not heard[0].final and heard[-1].words[-1].confidence > 0.5
+
+    graph.send("speaking", Bool(data=True))
+    graph.wait(lambda: "muted" in graph.status("asr").message, "muting")
+    send_audio(graph, np.concatenate([say("the red cross"), say("stop")]))
+    graph.wait(lambda: stops, "the stop")
+    graph.pause(0.3)
+    graph.send("speaking", Bool(data=False))
+    graph.wait(lambda: graph.status("asr").message == "listening", "the end of muting")
+    send_audio(graph, say("yes", pause=0))  # the stream breaks off
+    graph.wait(lambda: len(finals(heard)) == 2, "the second final")
+    assert finals(heard) == ["take the cactus", "yes"]
+    assert [stop.data for stop in stops] == [True]
+    assert {"lag seconds", "overflows", "load"} <= graph.status_values("asr").keys()
+
+    assert graph.processes.end("asr") == 0
+    graph.start(asr={"source": "topic", "audio_rate": 48_000, **TINY})
+    graph.send("audio", Int16MultiArray())
+    send_audio(graph, soxr.resample(say("the green w"), RATE, 48_000))
+    graph.wait(lambda: finals(heard)[2:] == ["the green w"], "a final after the restart")
+    assert len({record.id for record in heard}) == 3
+
+
+def test_a_file_is_played_once_and_what_it_publishes_can_be_heard_again(graph, say, tmp_path):
+    clip = np.concatenate([say("take the giraffe"), say("yes", pause=0)])
+    soundfile.write(tmp_path / "talk.flac", soxr.resample(clip, RATE, 44_100), 44_100)
+    heard, audio = graph.collect_records("speech/heard"), graph.collect(Int16MultiArray, "audio")
+    source = {"source": str(tmp_path / "talk.flac"), "realtime": False, "publish_audio": True}
+    graph.start(asr=source | TINY)
+    graph.wait(lambda: graph.status("asr").message == "the file has ended", "the file's end")
+    graph.wait(lambda: finals(heard) == ["take the giraffe", "yes"], "both finals")
+    first, second = (record.words[0].start for record in heard if record.final)
+    assert second - first == pytest.approx(len(say("take the giraffe")) / RATE, abs=0.1)
+    graph.wait(lambda: sum(len(m.data) for m in audio) >= len(clip) - 1, "all of the audio")
+    replayed = Ear().play(*(np.array(message.data, np.int16) for message in audio))
+    replayed.events += replayed.flush()
+    assert replayed.finals == finals(heard)
+
+
+def test_a_microphone_without_a_model_names_the_command_to_run(graph):
+    with pytest.raises(UserError, match="status 2"):
+        graph.start(asr={"lang": "en"})
+    assert "pactref fetch speech --lang en" in graph.log()

@@ -48,6 +48,7 @@ class AsrNode(PactNode[AsrSettings]):
             self._audio = self.publisher(Int16MultiArray, "audio")
 
     def start(self) -> None:
+        self._listener.set_speaking(False)  # its end may have been missed while inactive
         self._meter = Meter()
         self._arrived = False
         self._state = (OK, "listening")

@@ -64,6 +64,7 @@ class Listener:
         self._blocks = 0
         self._time = -math.inf  # of the latest block's end
         self.utterances = 0
+        self.set_listening(not settings.push_to_talk)
 
     @property
     def muted_by(self) -> list[str]:

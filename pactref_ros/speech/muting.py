@@ -17,8 +17,8 @@ class Muting:
     def set(self, reason: str, muted: bool, position: float, tail: float = 0.0) -> None:
         if muted:
             self._since.setdefault(reason, position)
-        elif reason in self._since:
-            self._past.append((self._since.pop(reason), position + tail))
+        elif (since := self._since.pop(reason, position)) < position:
+            self._past.append((since, position + tail))
 
     def touches(self, start: float, end: float) -> bool:
         if min(self._since.values(), default=math.inf) <= end:

@@ -49,6 +49,9 @@ class AsrSettings(Settings, frozen=True):
     realtime: Annotated[
         bool, Meta(description="Play a file at its own pace, not as fast as it is recognised.")
     ] = True
+    push_to_talk: Annotated[
+        bool, Meta(description="Start paused, until true arrives on `listen`.")
+    ] = False
     echo: Annotated[
         float, Meta(description="Seconds to stay muted after the robot has spoken.", ge=0, le=5)
     ] = 0.2

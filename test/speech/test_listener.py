@@ -153,6 +153,12 @@ def test_releasing_push_to_talk_keeps_what_was_said_before(say):
     assert ear.play(say("thanks")).finals == ["the green w"]
 
 
+def test_push_to_talk_starts_paused(say):
+    ear = Ear(push_to_talk=True).play(say("the red cross"))
+    ear.set_listening(True)
+    assert ear.play(say("yes")).finals == ["yes"]
+
+
 def test_a_stop_is_heard_even_if_muting_begins_within_it(say):
     clip, cut = say("stop"), RATE // 2
     ear = Ear().play(clip[:cut])

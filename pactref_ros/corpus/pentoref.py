@@ -52,6 +52,8 @@ def select(ids: Collection[str], *, exclude: Collection[str], only: Collection[s
         for name in names:
             wanted = name.lower().strip("/ ")
             hits = {i for i in ids if wanted in (i.lower(), i.lower().partition("/")[0])}
+            if not hits and len(named := [i for i in ids if i.lower().endswith(f"/{wanted}")]) == 1:
+                hits = set(named)
             if not hits:
                 raise UserError(f"no dialogue is called {name!r}; there are {', '.join(ids)}")
             found |= hits

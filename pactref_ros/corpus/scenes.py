@@ -9,14 +9,15 @@ from pactref_ros.records import Piece, Scene
 
 FRAME_WIDTH, FRAME_HEIGHT = 640, 480  # pixels
 
-# TAKE's pieces are drawn in pure colours, on a board whose four corner grids span 16.5 x 9 cells.
+# TAKE's files only name their colours, so these values are nominal. With its margins, the board's
+# four corner grids span 16.5 x 9 cells.
 _DRAWN_RGB = {
     "red": (255, 0, 0), "green": (0, 255, 0), "blue": (0, 0, 255), "cyan": (0, 255, 255),
     "magenta": (255, 0, 255), "yellow": (255, 255, 0), "grey": (128, 128, 128),
 }  # fmt: skip
 _BOARD_WIDTH, _BOARD_HEIGHT = 16.5, 9.0
 
-# The colours are the tracker's median readings.
+# The RGB values are nominal, not measured: I and T are the dark ones, Z and W the light ones.
 _PENTOCV_PIECES = {
     "F": ("grey", (140, 140, 150)), "I": ("blue", (20, 50, 130)), "L": ("orange", (200, 110, 20)),
     "N": ("purple", (120, 80, 140)), "P": ("pink", (200, 110, 180)), "T": ("green", (20, 110, 70)),

@@ -23,20 +23,12 @@ class Protocol:
     anaphors: bool = False
     feedback: FeedbackKind = "expression"
 
-
-@dataclass(frozen=True)
-class Verdict:
-    """A yes or a no, which can only be given once the choice is known."""
-
-    utterance: str
-    piece: str
-    time: float
-
-    def on(self, chosen: str | None) -> Feedback:
-        return Feedback(correct=chosen == self.piece, utterance=self.utterance, time=self.time)
+    def reply(self, utterance: str, piece: str, time: float) -> Feedback:
+        return Feedback(
+            piece=piece, utterance=utterance, time=time, yes_no=self.feedback == "yes-no"
+        )
 
 
-Step = Input | Verdict
 PAPER = Protocol()
 
 
@@ -45,7 +37,7 @@ def answers(dialogue: Dialogue, protocol: Protocol = PAPER) -> dict[str, Referen
     return {ref.id: ref for ref in dialogue.references(anaphors=protocol.anaphors)}
 
 
-def script(dialogue: Dialogue, protocol: Protocol = PAPER) -> Iterator[Step]:
+def script(dialogue: Dialogue, protocol: Protocol = PAPER) -> Iterator[Input]:
     """One utterance for each expression, at the time when its turn ends."""
     scene: Scene | None = None
     game: int | None = None
@@ -67,9 +59,7 @@ def script(dialogue: Dialogue, protocol: Protocol = PAPER) -> Iterator[Step]:
                 mention=True,
                 before=reference.expression.before,
             )
-            if protocol.feedback == "expression":
-                yield Feedback(piece=reference.piece, utterance=reference.id, time=turn.end)
-            elif protocol.feedback == "yes-no":
-                yield Verdict(reference.id, reference.piece, turn.end)
+            if protocol.feedback in ("expression", "yes-no"):
+                yield protocol.reply(reference.id, reference.piece, turn.end)
         if protocol.feedback == "utterance":
-            yield from (Feedback(piece=r.piece, utterance=r.id, time=turn.end) for r in said)
+            yield from (protocol.reply(r.id, r.piece, turn.end) for r in said)

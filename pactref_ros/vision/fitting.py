@@ -1,0 +1,161 @@
+"""Snaps five squares to a picture's edges, and says how well they explain it.
+
+Everything works on a batch of placements at once, because NumPy's cost is mostly per call.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pactref_ros.vision.picture import Picture, length, sample
+from pactref_ros.vision.shapes import GEOMETRY, Shape
+
+# Each side of each cell on the outline is probed across, at three places. Lengths are in cells.
+_ALONG = np.array([-0.27, 0.0, 0.27], np.float32)
+_STEP = 0.08
+_ACROSS = np.arange(-5, 6, dtype=np.float32) * _STEP
+_OFFSETS = _ACROSS[1:-1, None, None]
+_PROBES = 36
+BAR = list(GEOMETRY).index("I")
+_FAINT = 3.0  # a change of colour that is as likely noise as an edge
+# How firmly a step of fitting is held back: shift, scale and turn hardly, stretch and shear much.
+_DAMPING = np.diag([0.3, 0.3, 2.0, 0.5, 25.0, 25.0]).astype(np.float32)
+
+
+class Fits(NamedTuple):
+    """Placements of shapes in a picture, one in each row."""
+
+    shape: np.ndarray  # (n,) number in GEOMETRY
+    matrix: np.ndarray  # (n, 2, 2) from cells to pixels
+    centre: np.ndarray  # (n, 2)
+    sides: np.ndarray  # (n, 12) 0-1: how clearly an edge runs along each side
+    plain: np.ndarray  # (n,) 0-1: how much of the inside has one colour
+
+    @classmethod
+    def guessed(cls, shape: object = (), matrix: object = (), centre: object = ()) -> "Fits":
+        numbers = np.array(shape, int)
+        return cls(
+            numbers,
+            np.array(matrix, np.float32).reshape(-1, 2, 2),
+            np.array(centre, np.float32).reshape(-1, 2),
+            np.zeros((len(numbers), 12), np.float32),
+            np.zeros(len(numbers), np.float32),
+        )
+
+    @classmethod
+    def joined(cls, batches: Sequence["Fits"]) -> "Fits":
+        return cls(*(np.concatenate(column) for column in zip(*batches, strict=True)))
+
+    def take(self, rows: np.ndarray | list[int]) -> "Fits":
+        return Fits(*(column[rows] for column in self))
+
+    def moved(self, shift: Sequence[float]) -> "Fits":
+        return self._replace(centre=self.centre + np.array(shift, np.float32))
+
+    @property
+    def number(self) -> int:
+        return len(self.shape)
+
+    @property
+    def cell(self) -> np.ndarray:
+        """The width of a cell in pixels."""
+        m = self.matrix
+        return np.sqrt(np.abs(m[:, 0, 0] * m[:, 1, 1] - m[:, 0, 1] * m[:, 1, 0]))
+
+    @property
+    def score(self) -> np.ndarray:
+        """0-1. The weakest sides count most: they alone tell a piece from a stretch of a rail."""
+        weakest = np.sort(self.sides, axis=1)[:, :2].mean(axis=1)
+        share = np.where(self.shape == BAR, 0.6, 0.3)
+        return ((1 - share) * self.sides.mean(axis=1) + share * weakest) * self.plain
+
+    def place(self, points: np.ndarray) -> np.ndarray:
+        """Pixels of points that are given for each shape, as (12, k, 2)."""
+        return points[self.shape] @ self.matrix.transpose(0, 2, 1) + self.centre[:, None]
+
+
+def _sides(shape: Shape) -> list[tuple[int, tuple[int, int]]]:
+    """Twelve for every shape. The P has ten, so the two at its notch count twice."""
+    inmost = sorted(shape.sides, key=lambda s: np.hypot(*(shape.cells[s[0]] + np.array(s[1]) / 2)))
+    return shape.sides + inmost[: 12 - len(shape.sides)]
+
+
+CELLS = np.array([shape.cells for shape in GEOMETRY.values()], np.float32)
+_OWNERS = np.array([[cell for cell, _ in _sides(shape)] for shape in GEOMETRY.values()])
+_OUTWARD = np.array([[way for _, way in _sides(shape)] for shape in GEOMETRY.values()], np.float32)
+_MIDDLES = np.take_along_axis(CELLS, _OWNERS[..., None], axis=1) + _OUTWARD / 2
+BESIDE = _MIDDLES + 0.45 * _OUTWARD  # a point outside each side
+_TANGENTS = _OUTWARD[..., ::-1] * np.array([-1, 1], np.float32)
+_POINTS = (_MIDDLES[:, :, None] + _TANGENTS[:, :, None] * _ALONG[:, None]).reshape(12, _PROBES, 2)
+_NORMALS = _OUTWARD.repeat(3, axis=1)
+_SPOTS = np.array([(x, y) for x in _ALONG for y in _ALONG])
+INSIDE = (CELLS[:, :, None] + _SPOTS).reshape(12, 45, 2)
+# How each of a step's six parameters moves each probe along its normal.
+_GENERATORS = np.array(
+    [[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[1, 0], [0, -1]], [[0, 1], [1, 0]]], np.float32
+)
+_JACOBIANS = np.concatenate(
+    [_NORMALS, np.einsum("spi,gij,spj->spg", _NORMALS, _GENERATORS, _POINTS)], axis=2
+)
+
+
+def refine(picture: Picture, fits: Fits, steps: int = 2) -> Fits:
+    """Move each placement onto the nearest edges, and score it there."""
+    if not fits.number:
+        return fits
+    for _ in range(steps):
+        inside = sample(picture.sharp, *fits.place(INSIDE).transpose(2, 0, 1))
+        cells = np.sort(inside.reshape(-1, 5, 9, 3), axis=2)[:, :, 4]
+        offset, rise = _probe(picture, fits, cells)
+        grain = length(inside.reshape(-1, 5, 9, 3) - cells[:, :, None]).reshape(-1, 45)
+        noise = _FAINT + np.sort(grain, axis=1)[:, 22:23]
+        clarity = rise**2 / (rise**2 + noise**2)
+        fits, miss = _step(fits, offset, clarity)
+    support = clarity / (1 + (miss / 0.17) ** 4)
+    sides = support.reshape(-1, 12, 3).mean(axis=2) * _square(fits)[:, None]
+    return fits._replace(sides=sides, plain=_plainness(inside, cells, rise))
+
+
+def _probe(picture: Picture, fits: Fits, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where along each probe the colour leaves its cell's most steeply, and by how much."""
+    points = fits.place(_POINTS)
+    normals = _NORMALS[fits.shape] @ fits.matrix.transpose(0, 2, 1)
+    x, y = (points[..., k] + _ACROSS[:, None, None] * normals[..., k] for k in (0, 1))
+    own = cells[np.arange(fits.number)[:, None], _OWNERS[fits.shape].repeat(3, axis=1)]
+    distance = length(sample(picture.sharp, x, y) - own)
+    rise = np.maximum(distance[2:] - distance[:-2], 0)
+    # Of two edges prefer the inner: beyond it may lie a side face, a shadow or a neighbour.
+    appeal = rise / (distance[:-2] + 15) * (1 - 4 * _OFFSETS**2)
+    peak = appeal.argmax(axis=0)
+    near = rise * (np.abs(np.arange(len(rise))[:, None, None] - peak) <= 1)
+    weight = near * near + 1e-9
+    return (weight * _OFFSETS).sum(axis=0) / weight.sum(axis=0), near.max(axis=0)
+
+
+def _step(fits: Fits, offset: np.ndarray, weight: np.ndarray) -> tuple[Fits, np.ndarray]:
+    """Robust least squares for the motion that puts the probes on their edges, and what is left."""
+    jacobian = _JACOBIANS[fits.shape]
+    miss = offset / 2
+    for _ in range(2):
+        weighted = jacobian.transpose(0, 2, 1) * (weight / (1 + (miss / 0.1) ** 2))[:, None]
+        step = np.linalg.solve(weighted @ jacobian + _DAMPING, weighted @ offset[..., None])
+        miss = offset - (jacobian @ step)[..., 0]
+    change = (step[:, 2:, 0] @ _GENERATORS.reshape(4, 4)).reshape(-1, 2, 2)
+    centre = fits.centre + (fits.matrix @ step[:, :2])[..., 0]
+    return fits._replace(matrix=fits.matrix + fits.matrix @ change, centre=centre), miss
+
+
+def _square(fits: Fits) -> np.ndarray:
+    """1 where the cells are square, and less the more they had to be stretched or sheared."""
+    stretch = (fits.matrix**2).sum(axis=(1, 2)) / (2 * fits.cell**2 + 1e-6) - 1
+    return np.exp(-4 * np.maximum(stretch, 0))
+
+
+def _plainness(inside: np.ndarray, cells: np.ndarray, rise: np.ndarray) -> np.ndarray:
+    """Colours inside may differ only by much less than they do across the outline."""
+    colour = np.sort(cells, axis=1)[:, 2:3]
+    tolerance = np.clip(0.9 * np.sort(rise, axis=1)[:, _PROBES // 2, None], 4, 28)
+    spots = 1 / (1 + (length(inside - colour) / tolerance) ** 4)
+    worst = (1 / (1 + (length(cells - colour) / tolerance) ** 4)).min(axis=1)
+    return spots.mean(axis=1) * (0.75 + 0.25 * worst)

@@ -1,0 +1,26 @@
+"""The detector's settings."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from pactref_ros.settings import Settings
+
+
+class DetectorSettings(Settings, frozen=True):
+    camera: Annotated[
+        str,
+        Meta(description="`topic`, a webcam (0 or /dev/video0), or a video or image file."),
+    ] = "topic"
+    calibration: Annotated[
+        str,
+        Meta(description="File made by `pactref calibrate`, or `sim`; empty for no poses."),
+    ] = ""
+    memory: Annotated[
+        float,
+        Meta(description="Seconds for which a hidden piece stays in the scene.", ge=0, le=3600),
+    ] = 10.0
+    timeout: Annotated[
+        float,
+        Meta(description="Seconds without a frame after which the scene is stale.", ge=0.1, le=600),
+    ] = 3.0

@@ -1,0 +1,111 @@
+"""Gives each piece an id that lasts while it is moved, covered, or taken away and brought back."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pactref_ros.records import Piece
+from pactref_ros.vision.fitting import Fits
+from pactref_ros.vision.picture import CELL
+from pactref_ros.vision.search import SURE
+from pactref_ros.vision.surroundings import Surroundings
+from pactref_ros.vision.watcher import Sighting
+
+_MOST_FORGOTTEN = 100  # pieces that have left the scene, but would get their ids back
+_PROBATION = 0.5  # seconds for which an unclear newcomer must stay before it counts
+_SAME_PAINT = 0.3  # distance between logarithms of colours
+_SAME_PLACE = 1.0  # cells
+
+
+@dataclass
+class Track:
+    id: str | None  # None while on probation
+    sighting: Sighting
+    paint: np.ndarray  # from the last clear sighting, which no finger has tinted
+    born: float
+    seen: float
+    visible: bool = True
+    vacated: bool = False  # its last place has been seen empty since
+    record: Piece | None = None  # of the sighting, once made
+
+
+class Tracker:
+    def __init__(self, memory: float):
+        self._memory = memory
+        self._tracks: list[Track] = []
+        self._issued = 0
+
+    def reset(self) -> None:
+        self._tracks, self._issued = [], 0
+
+    def update(self, sightings: list[Sighting], surroundings: Surroundings, time: float) -> None:
+        first = not self._tracks
+        unchanged = {id(s) for s in sightings} & {id(t.sighting) for t in self._tracks if t.visible}
+        fresh = [s for s in sightings if id(s) not in unchanged]
+        missing = [t for t in self._tracks if id(t.sighting) not in unchanged]
+        if missing:
+            empty = surroundings.vacated(Fits.joined([t.sighting.fit for t in missing]))
+            for track, vacated in zip(missing, empty, strict=True):
+                track.visible, track.vacated = False, track.vacated or bool(vacated)
+        pairs = _match(missing, fresh)
+        for column, row in pairs.items():
+            _assign(missing[row], fresh[column])
+        newcomers = [s for column, s in enumerate(fresh) if column not in pairs]
+        newcomers.sort(key=lambda s: (s.fit.centre[0, 1] // (3 * CELL), s.fit.centre[0, 0]))
+        born = -math.inf if first else time
+        self._tracks += [Track(None, s, s.paint, born, time) for s in newcomers]
+        self._tracks = [t for t in self._tracks if t.visible or t.id]
+
+    def present(self, time: float) -> list[Track]:
+        """The pieces that are visible, or were a short while ago."""
+        for track in self._tracks:
+            if track.visible:
+                track.seen = time
+                proven = track.sighting.score > SURE or time - track.born >= _PROBATION
+                if track.id is None and proven:
+                    self._issued += 1
+                    track.id = str(self._issued)
+        gone = [t for t in self._tracks if time - t.seen > self._memory]
+        if len(gone) > _MOST_FORGOTTEN:
+            oldest = min(gone, key=lambda t: t.seen)
+            self._tracks = [t for t in self._tracks if t is not oldest]
+        return [t for t in self._tracks if t.id and time - t.seen <= self._memory]
+
+
+def _assign(track: Track, sighting: Sighting) -> None:
+    clear = sighting.score > min(SURE, track.sighting.score)
+    if not clear and sighting.fit.shape[0] != track.sighting.fit.shape[0]:
+        return  # what is left to see of a covered piece can look like another shape
+    if sighting.score > SURE:
+        track.paint = sighting.paint
+    track.sighting, track.record, track.visible, track.vacated = sighting, None, True, False
+
+
+def _match(tracks: list[Track], sightings: list[Sighting]) -> dict[int, int]:
+    """The track for each sighting that has one, cheapest pairs first."""
+    if not tracks or not sightings:
+        return {}
+    old, new = (
+        Fits.joined([s.fit for s in group]) for group in ([t.sighting for t in tracks], sightings)
+    )
+    distance = np.linalg.norm(old.centre[:, None] - new.centre, axis=2) / CELL
+    ratio = np.log([t.paint + 40 for t in tracks])[:, None] - np.log(
+        [s.paint + 40 for s in sightings]
+    )
+    shade = ratio.mean(axis=2, keepdims=True)
+    tint = np.linalg.norm(ratio - 0.7 * shade, axis=2) / _SAME_PAINT
+    near, same_shape = distance < _SAME_PLACE, old.shape[:, None] == new.shape
+    # Of two twins, the one whose place is empty has moved; the other is only covered.
+    covered = np.array([not t.vacated for t in tracks])[:, None]
+    unproven = np.array([t.id is None for t in tracks])[:, None]
+    travel = np.where(near, distance, 1 + np.tanh(distance / 10) + covered)
+    cost = tint + travel + 4 * ~same_shape + 3 * unproven
+    allowed = np.where(
+        same_shape, (tint < 1) | (near & covered & (tint < 2)), near & covered & (tint < 1)
+    )
+    pairs: dict[int, int] = {}
+    for row, column in np.argwhere(allowed)[np.argsort(cost[allowed])].tolist():
+        if column not in pairs and row not in pairs.values():
+            pairs[column] = row
+    return pairs

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from pactref_ros.language.files import section
-from pactref_ros.language.words import fold, tokenize
+from pactref_ros.language.words import fold, fold_phrase, tokenize
 
 Reply = Literal["yes", "no", "stop", "go"]
 
@@ -41,7 +41,7 @@ class Replies:
             *((texts, _Phrase(reply, False)) for reply, texts in form.opening.items()),
             (form.stop_anywhere, _Phrase("stop", False)),
         ]
-        self._phrases = {_folded(text): phrase for texts, phrase in groups for text in texts}
+        self._phrases = {fold_phrase(text): phrase for texts, phrase in groups for text in texts}
         self._longest = max(map(len, self._phrases), default=0)
         self._stops = {fold(word) for word in form.stop_anywhere}
         self._moving_on = {fold(word) for word in form.moving_on}
@@ -69,7 +69,8 @@ class Replies:
         found = list(self._phrases_from_start(words))
         while found:
             phrase, end = found[-1]
-            if not phrase.needs_closing or end == len(words):
+            replied = any(earlier.reply for earlier, _ in found)
+            if not phrase.needs_closing or (replied and end == len(words)):
                 break
             if phrase.reply and words[end] in self._moving_on:
                 break
@@ -86,7 +87,3 @@ class Replies:
                     break
             else:
                 return
-
-
-def _folded(text: str) -> tuple[str, ...]:
-    return tuple(map(fold, tokenize(text)))

@@ -1,51 +1,76 @@
-"""The trained parts of language understanding, stored together."""
+"""The two trained networks, and how they are stored: plain arrays in one file."""
 
-from collections.abc import Sequence, Set
+import zlib
+from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
+from zipfile import BadZipFile
 
-from msgspec.structs import replace
+import numpy as np
 
-from pactref_ros.language.words import tokenize
-from pactref_ros.records import Utterance, Word
+from pactref_ros.errors import UserError
+from pactref_ros.language.disfluency import DisfluencyFilter
+from pactref_ros.language.lexicon import lexicon_of
+from pactref_ros.language.mentions import MentionFinder, Span
+from pactref_ros.language.network import Network
 
+__all__ = ["DisfluencyFilter", "MentionFinder", "Span", "Taggers"]
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
-class DisfluencyFilter:
-    def clean(self, utterance: Utterance) -> Utterance:
-        heard = tokenize(utterance.text)
-        words = tuple(
-            Word(word, "repaired" if heard[i + 1 : i + 2] == [word] else "fluent")
-            for i, word in enumerate(heard)
-        )
-        text = " ".join(word.text for word in words if word.tag == "fluent")
-        return replace(utterance, text=text, words=words)
+FORMAT = 1
+SHIPPED = Path(__file__).parents[1] / "models" / "default" / "language"
+_FILE = "taggers.npz"
+_WEIGHTS = [field.name for field in fields(Network) if field.name != "features"]
 
 
-class MentionFinder:
-    def find(self, words: Sequence[str], names: Set[str] = frozenset()) -> list[Span]:
-        """The whole utterance, as one mention."""
-        return [Span(0, len(words))] if words else []
-
-
+@dataclass(frozen=True, eq=False)
 class Taggers:
-    @classmethod
-    def shipped(cls) -> "Taggers":
-        return cls()
-
-    @classmethod
-    def load(cls, folder: Path) -> "Taggers":
-        return cls()
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+    repairs: Network
+    mentions: Network
 
     def disfluency_filter(self, lang: str) -> DisfluencyFilter:
-        return DisfluencyFilter()
+        return DisfluencyFilter(self.repairs, lexicon_of(lang))
 
     def mention_finder(self, lang: str) -> MentionFinder:
-        return MentionFinder()
+        return MentionFinder(self.mentions, lexicon_of(lang))
+
+    def save(self, folder: Path) -> None:
+        arrays: dict[str, Any] = {"format": FORMAT}
+        for part, network in (("repairs", self.repairs), ("mentions", self.mentions)):
+            arrays[f"{part}.features"] = network.features
+            arrays.update({f"{part}.{n}": getattr(network, n).astype("f2") for n in _WEIGHTS})
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        np.savez_compressed(Path(folder, _FILE), **arrays)
+
+    @staticmethod
+    def load(folder: Path) -> "Taggers":
+        path = Path(folder, _FILE)
+        if not path.is_file():
+            raise UserError(f"{path} is missing: `pactref train` makes a model")
+        try:
+            with path.open("rb") as file, np.load(file) as arrays:
+                if (version := int(arrays["format"])) != FORMAT:
+                    raise UserError(
+                        f"{path} has format {version}, and this version reads format {FORMAT}: "
+                        "update pactref_ros, or train the model again"
+                    )
+                repairs, mentions = (
+                    Network(
+                        arrays[f"{part}.features"],
+                        *(arrays[f"{part}.{name}"].astype("f") for name in _WEIGHTS),
+                    )
+                    for part in ("repairs", "mentions")
+                )
+        except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+            raise UserError(f"{path} is damaged: train the model again") from None
+        return Taggers(repairs, mentions)
+
+    @staticmethod
+    @cache
+    def shipped() -> "Taggers":
+        return Taggers.load(SHIPPED)
+
+    @staticmethod
+    def of_model(folder: str) -> "Taggers":
+        """Those in a model's folder, without reading its other parts; if none, those that ship."""
+        return Taggers.load(Path(folder).expanduser() / SHIPPED.name if folder else SHIPPED)

@@ -22,3 +22,7 @@ def fold(word: str) -> str:
     spelled = unicodedata.normalize("NFKC", word).casefold().translate(_DIGRAPHS)
     letters = unicodedata.normalize("NFD", spelled)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def fold_phrase(text: str) -> tuple[str, ...]:
+    return tuple(map(fold, tokenize(text)))

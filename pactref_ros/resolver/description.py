@@ -1,0 +1,54 @@
+"""What an utterance says about one piece."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Term = tuple[str, str]  # a token's kind and value, such as ("colour", "light blue")
+
+
+class Relation(NamedTuple):
+    """The piece lies in these directions from its landmarks; with none, near or between them."""
+
+    directions: tuple[str, ...]
+    landmarks: list["Description"]
+    negated: bool = False
+
+
+@dataclass(slots=True)
+class Description:
+    at: int  # index of its first word
+    end: int
+    terms: dict[Term, str] = field(default_factory=dict)  # colours, shapes, words: as spoken
+    gender: str = ""
+    article: str = ""  # as spoken
+    noun: str = ""  # a noun that fits any piece, as spoken
+    marks: set[str] = field(default_factory=set)  # "other", "pronoun", "target", "reference", ...
+    places: list[str] = field(default_factory=list)  # directions, "middle", "corner" and "edge"
+    avoided: list[str] = field(default_factory=list)  # places where it is not
+    extremes: list[str] = field(default_factory=list)  # "the leftmost", "the left one"
+    where: list[int] = field(default_factory=list)  # indices of the words of place
+    rank: int = 1  # "the second from the left"
+    relations: list[Relation] = field(default_factory=list)
+    excluded: list["Description"] = field(default_factory=list)  # "not the red one"
+
+    def values(self, kind: str) -> list[str]:
+        return [value for of_kind, value in self.terms if of_kind == kind]
+
+    def is_located(self) -> bool:
+        return bool(self.places or self.avoided or self.extremes or self.relations)
+
+    def absorb(self, other: "Description") -> None:
+        """Take in a further phrase about the same piece."""
+        self.at, self.end = min(self.at, other.at), max(self.end, other.end)
+        self.terms.update(other.terms)
+        self.gender = self.gender or other.gender
+        self.article = self.article or other.article
+        self.where += other.where
+        self.noun = self.noun or other.noun
+        self.marks |= other.marks
+        self.places += other.places
+        self.avoided += other.avoided
+        self.extremes += other.extremes
+        self.rank = max(self.rank, other.rank)
+        self.relations += other.relations
+        self.excluded += other.excluded

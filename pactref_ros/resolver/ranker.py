@@ -1,0 +1,221 @@
+"""The default method: one small set of shared weights scores each candidate piece."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from pactref_ros.errors import UserError
+from pactref_ros.language.taggers import MentionFinder
+from pactref_ros.language.words import tokenize
+from pactref_ros.records import Scene, Utterance
+from pactref_ros.resolver import verdict, weights
+from pactref_ros.resolver.discourse import REMEMBERED, Entry
+from pactref_ros.resolver.experience import Counts, Experience
+from pactref_ros.resolver.interface import Reading
+from pactref_ros.resolver.lexicon import lexicon
+from pactref_ros.resolver.mentions import Mention, Mentions
+from pactref_ros.resolver.pacts import Lesson
+from pactref_ros.resolver.scoring import Scored, Scorer
+from pactref_ros.resolver.table import Vector
+
+FORMAT = 1
+_FILE = "ranker.json"
+_LIKELY = 0.05  # less likely referents are left out of the discourse
+_ALTERNATIVES = 3
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _Stored(_Version):
+    weights: dict[str, dict[str, float]]  # by feature, then context
+    experience: Counts
+
+
+@dataclass(frozen=True, eq=False)
+class RankerModel:
+    counts: Counts
+    weights: Vector  # weights.FEATURES by weights.CONTEXTS
+
+    def resolver(self, lang: str, finder: MentionFinder | None) -> "Ranker":
+        """Without a finder, every utterance is one mention."""
+        return Ranker(self, lang, finder)
+
+    def save(self, folder: Path) -> None:
+        named = {
+            feature: {context: w for context, w in zip(weights.CONTEXTS, row, strict=True) if w}
+            for feature, row in zip(weights.FEATURES, self.weights.tolist(), strict=True)
+        }
+        folder.mkdir(parents=True, exist_ok=True)
+        stored = _Stored(FORMAT, named, self.counts)
+        (folder / _FILE).write_bytes(msgspec.json.encode(stored, order="sorted") + b"\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "RankerModel":
+        path = folder / _FILE
+        try:
+            text = path.read_bytes()
+            if msgspec.json.decode(text, type=_Version).format > FORMAT:
+                raise UserError(f"{path} was made by a newer pactref: upgrade, or train it again")
+            stored = msgspec.json.decode(text, type=_Stored)
+            rows = [stored.weights[feature] for feature in weights.FEATURES]
+        except FileNotFoundError:
+            raise UserError(f"{path} is missing: `pactref train` makes it") from None
+        except (msgspec.MsgspecError, KeyError, UnicodeError) as error:
+            raise UserError(f"{path} is damaged ({error}): train it again") from None
+        matrix = np.array([[row.get(context, 0.0) for context in weights.CONTEXTS] for row in rows])
+        return cls(stored.experience, matrix)
+
+
+@dataclass(frozen=True, slots=True)
+class Memo:
+    entry: Entry
+    scored: Scored | None  # None where there was no candidate
+
+
+@dataclass(frozen=True, slots=True)
+class _Taught:
+    lesson: Lesson
+    entry: Entry
+    before: tuple[dict[str, float], str | None, frozenset[str]]
+
+
+class Ranker:
+    """Implements `Resolver`."""
+
+    def __init__(self, model: RankerModel, lang: str, finder: MentionFinder | None) -> None:
+        words = lexicon(lang)
+        experience = Experience(model.counts, Path(lang).stem, words.nearest)
+        self._scorer = Scorer(experience, model.weights)
+        self._mentions = Mentions(words, finder)
+        self._entries: deque[Entry] = deque(maxlen=REMEMBERED)
+
+    def see(self, scene: Scene) -> None:
+        self._scorer.see(scene)
+
+    def read(self, utterance: Utterance, ruled_out: Set[str] = frozenset()) -> tuple[Reading, ...]:
+        readings = self._read(utterance, utterance.text, ruled_out)
+        if utterance.alternatives:
+            return self._with_alternatives(readings, utterance, ruled_out)
+        return readings
+
+    def hear(self, readings: tuple[Reading, ...]) -> None:
+        for reading in readings:
+            self._enter(reading.memo.entry)
+
+    def confirm(self, reading: Reading, piece: str) -> object:
+        taught = self._teach(reading.memo.entry, {piece: 1.0})
+        taught.entry.belief, taught.entry.shown = {piece: 1.0}, piece
+        taught.entry.refused -= {piece}
+        return taught
+
+    def reject(self, reading: Reading, piece: str) -> object:
+        taught = self._teach(reading.memo.entry, {piece: -1.0})
+        entry = taught.entry
+        entry.refused |= {piece}
+        rest = {name: p for name, p in reading.scores.items() if name not in entry.refused}
+        total = sum(rest.values()) or 1.0
+        entry.belief = {name: p / total for name, p in rest.items() if p > _LIKELY * total}
+        return taught
+
+    def retract(self, lesson: object) -> None:
+        assert isinstance(lesson, _Taught)
+        self._scorer.pacts.retract(lesson.lesson)
+        lesson.entry.belief, lesson.entry.shown, lesson.entry.refused = lesson.before
+
+    def recall(self, text: str, pieces: Mapping[str, float]) -> None:
+        looks = self._scorer.looks
+        said = self._mentions.whole(text, "", looks, self._scorer.pacts).said
+        self._teach_pacts(Entry(said, {}, None, None, landmark=False), dict(pieces))
+
+    def new_game(self) -> None:
+        self._entries.clear()
+
+    def name_of(self, piece: str) -> str | None:
+        return self._scorer.pacts.name_of(piece)
+
+    def _enter(self, entry: Entry) -> None:
+        if not entry.heard:
+            entry.heard = True
+            self._entries.append(entry)
+
+    def _teach(self, entry: Entry, pieces: dict[str, float]) -> _Taught:
+        self._enter(entry)
+        return _Taught(
+            self._teach_pacts(entry, pieces), entry, (entry.belief, entry.shown, entry.refused)
+        )
+
+    def _teach_pacts(self, entry: Entry, pieces: dict[str, float]) -> Lesson:
+        looks = self._scorer.looks
+        colours = {p: looks.best_colours[looks.index[p]] for p in pieces if p in looks.index}
+        lesson = Lesson(entry.said, entry.speaker, pieces, colours)
+        self._scorer.pacts.learn(lesson)
+        return lesson
+
+    def _read(self, utterance: Utterance, text: str, ruled_out: Set[str]) -> tuple[Reading, ...]:
+        looks, pacts = self._scorer.looks, self._scorer.pacts
+        if utterance.mention:
+            mentions = [self._mentions.whole(text, utterance.before, looks, pacts)]
+        else:
+            mentions = self._mentions.find(text, utterance.before, looks, pacts, bool(ruled_out))
+        readings: list[Reading] = []
+        earlier: Sequence[Entry] = self._entries
+        for mention in mentions:
+            if readings:
+                earlier = [*earlier, readings[-1].memo.entry]
+            barred = ruled_out if mention.target else frozenset()
+            readings.append(self._reading(mention, utterance, earlier, barred))
+        return tuple(readings)
+
+    def _reading(
+        self, mention: Mention, utterance: Utterance, earlier: Sequence[Entry], ruled_out: Set[str]
+    ) -> Reading:
+        ids = self._scorer.looks.ids
+        entry = Entry(mention.said, {}, utterance.time, utterance.speaker, mention.landmark)
+        allowed = np.array([name not in ruled_out for name in ids]) if ruled_out else None
+        if not ids or (allowed is not None and not allowed.any()):
+            memo = Memo(entry, None)
+            return Reading(
+                mention.text, dict.fromkeys(ids, 0.0), "ask", mention.target, True, {}, memo
+            )
+        scored = self._scorer.score(entry, earlier, mention.lead)
+        probabilities = scored.probabilities(allowed)
+        best = int(probabilities.argmax())
+        scores = dict(zip(ids, probabilities.tolist(), strict=True))
+        entry.belief = {name: p for name, p in scores.items() if p > _LIKELY}
+        entry.shown = ids[best]
+        action, nothing_fits = verdict.decide(mention, scored, best, scores[ids[best]], allowed)
+        evidence = verdict.explain(mention, scored, best, ids)
+        return Reading(
+            mention.text,
+            scores,
+            action,
+            mention.target,
+            nothing_fits,
+            evidence,
+            Memo(entry, scored),
+        )
+
+    def _with_alternatives(
+        self, readings: tuple[Reading, ...], utterance: Utterance, ruled_out: Set[str]
+    ) -> tuple[Reading, ...]:
+        """Mixes the recogniser's hypotheses, by confidence and by how much sense they make."""
+        words = tokenize(utterance.text)
+        heard: list[tuple[float, tuple[Reading, ...]]] = []
+        for alternative in sorted(utterance.alternatives, key=lambda a: -a.confidence):
+            other = tokenize(alternative.text)
+            # A much longer one still holds the disfluencies that the filter took out of `text`.
+            usable = other != words and abs(len(other) - len(words)) <= 1
+            if usable and alternative.confidence > 0 and len(heard) < _ALTERNATIVES:
+                heard.append(
+                    (alternative.confidence, self._read(utterance, alternative.text, ruled_out))
+                )
+        if not heard:
+            return readings
+        own = max(1 - sum(confidence for confidence, _ in heard), heard[0][0])
+        return verdict.mixed([(own, readings), *heard])

@@ -1,0 +1,218 @@
+"""Decides which phrases describe the target, which a landmark, and which a further piece."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pactref_ros.resolver.concepts import DIRECTIONS
+from pactref_ros.resolver.description import Description, Relation
+from pactref_ros.resolver.lexicon import Token
+from pactref_ros.resolver.phrases import Chunk, chunks
+
+_OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
+_MOST_PHRASES = 8  # landmarks, exclusions or further pieces; no real utterance has more
+
+
+class Roles(NamedTuple):
+    target: Description
+    others: list[Description]  # landmarks and further pieces, in spoken order
+    named: bool  # some phrase stands for the target itself
+
+
+def single(tokens: Sequence[Token], words: Sequence[str]) -> Description:
+    """The words are known to be about one piece."""
+    parts = chunks(tokens, words)
+    if len(parts) == 1 and isinstance(parts[0], Description):
+        return parts[0]
+    return _Reader(None).read(parts).target
+
+
+def several(
+    tokens: Sequence[Token], words: Sequence[str], refers: Callable[[Description], bool]
+) -> Roles:
+    """A whole utterance, in which `refers` tells the phrases that are about a piece."""
+    return _Reader(refers).read(chunks(tokens, words))
+
+
+class _Reader:
+    """Reads from left to right, and keeps what is waiting for the next noun phrase."""
+
+    def __init__(self, refers: Callable[[Description], bool] | None) -> None:
+        self._refers = refers
+        self._target = Description(1 << 30, 0)
+        self._current = self._target  # the piece that the clause is about
+        self._named = False
+        self._others: list[Description] = []
+        self._places: list[Token] = []  # may yet turn out to be a relation's direction
+        self._relation: Relation | None = None  # waits for its landmark
+        self._joinable: Relation | None = None  # an "and" may add a landmark to it
+        self._landmark: Description | None = None  # the latest, while it is still being described
+        self._inverse = False  # the target is the landmark of the waiting relation
+        self._negated = False
+        self._placing = False  # from here on, places say where the piece should go
+        self._lead = ""  # kind of the last token that was no filler
+
+    def read(self, parts: Sequence[Chunk]) -> Roles:
+        for part in parts:
+            if isinstance(part, Description):
+                self._phrase(part)
+                self._lead = "phrase"
+            elif part.kind != "filler":
+                self._token(part)
+                self._lead = part.kind
+        self._settle_places()
+        target = self._target
+        if self._negated and self._lead == "not" and self._refers and len(parts) == 2:
+            target = Description(target.at, target.end + 1, excluded=[target])
+        if target.rank > 1 and not target.extremes:
+            target.extremes = [place for place in target.places if place in DIRECTIONS][:1]
+            target.places = [place for place in target.places if place not in target.extremes]
+        return Roles(target, self._others[:_MOST_PHRASES], self._named)
+
+    def _token(self, token: Token) -> None:
+        kind = token.kind
+        if (
+            kind in ("place", "extreme", "region", "relation", "back_relation")
+            and not self._placing
+        ):
+            self._current.where += range(token.at, token.end)
+        if kind in ("place", "extreme", "region"):
+            if self._lead == "of" or (self._relation and kind == "region"):
+                self._drop_relation()
+            self._places.append(token)
+        elif kind in ("relation", "back_relation") or (kind == "of" and self._lead == "place"):
+            self._begin_relation(token)
+        elif kind == "not":
+            self._settle_places()
+            self._negated = True
+        elif kind == "put":
+            self._settle_places()
+            self._placing = self._refers is not None
+        elif kind in ("is", "take", "and", "next"):
+            self._settle_places()
+            if kind == "is" and self._landmark and "clause" not in self._landmark.marks:
+                self._landmark = None
+            elif kind != "is":
+                self._negated = self._negated and kind == "take"
+                self._landmark = None
+                self._placing = self._placing and kind != "take"
+        elif kind == "which" and self._landmark:
+            self._landmark.marks.add("clause")
+
+    def _begin_relation(self, token: Token) -> None:
+        directions = list(self._relation.directions) if self._relation else []
+        taken = 0
+        while self._places and taken < 2 and self._places[-1].value in DIRECTIONS:
+            place = self._places[-1]
+            is_sideways = not DIRECTIONS[place.value][1]
+            if token.at - place.end > 1 + taken or not (is_sideways or token.kind == "of"):
+                break
+            directions.append(self._places.pop().value)
+            taken += 1
+        self._settle_places()
+        if token.value in DIRECTIONS:
+            directions.append(token.value)
+        self._relation = Relation(tuple(dict.fromkeys(directions)), [], self._negated)
+        self._joinable = self._relation if token.value == "between" else None
+        self._inverse = token.kind == "back_relation"
+        self._negated, self._landmark = False, None
+
+    def _drop_relation(self) -> None:
+        """In "left of the table" there is no landmark, only a place."""
+        if self._relation:
+            self._places += (Token("place", name, 0, 0) for name in self._relation.directions)
+        self._relation = None
+
+    def _settle_places(self) -> None:
+        if not self._places:
+            return
+        piece = self._current
+        if not self._placing:
+            piece.end = max(piece.end, *(token.end for token in self._places))
+            piece.at = min([piece.at, *(token.at for token in self._places if token.end)])
+            for token in self._places:
+                if token.value != "area":
+                    (piece.avoided if self._negated else piece.places).append(token.value)
+                if token.kind == "extreme" and not self._negated:
+                    piece.marks.add(f"far {token.value}")
+        self._places, self._negated = [], False
+
+    def _phrase(self, phrase: Description) -> None:
+        self._settle_places()
+        bare = not phrase.marks & {"determiner", "pronoun"}
+        if self._refers and not self._refers(phrase) and not phrase.marks & {"target", "reference"}:
+            if self._relation and not bare and not self._inverse:
+                self._relation = None
+            return
+        if self._lead == "with" and self._named:
+            self._detail(phrase)
+        elif self._relation:
+            self._related(phrase, self._relation)
+        elif self._joinable and self._lead == "and":
+            self._add_landmark(phrase, self._joinable)
+            self._joinable = None
+        elif self._negated and (phrase.terms or not self._named):
+            if len(self._current.excluded) < _MOST_PHRASES:
+                self._current.absorb(Description(phrase.at - 1, phrase.end, excluded=[phrase]))
+            self._negated = False
+        elif self._landmark and self._goes_on(self._landmark, phrase):
+            self._landmark.absorb(phrase)
+        elif self._is_further(phrase):
+            phrase.marks.add("landmark" if self._lead == "preposition" else "further")
+            self._others.append(phrase)
+            self._current = self._current if "landmark" in phrase.marks else phrase
+        else:
+            self._current = self._target if "target" in phrase.marks else self._current
+            self._current.absorb(phrase)
+            self._named, self._landmark = True, None
+
+    def _detail(self, phrase: Description) -> None:
+        """The square in "the bar with a square on it" is a part, and says less than a shape."""
+        piece = self._landmark or self._current
+        piece.end = max(piece.end, phrase.end)
+        for (kind, value), spoken in phrase.terms.items():
+            piece.terms["word" if kind == "shape" else kind, value] = spoken
+
+    def _related(self, phrase: Description, relation: Relation) -> None:
+        is_target = "target" in phrase.marks or ("pronoun" in phrase.marks and self._named)
+        if is_target and not phrase.terms:
+            self._inverse = True
+            return
+        if self._inverse:
+            flipped = tuple(_OPPOSITE[direction] for direction in relation.directions)
+            relation = relation._replace(directions=flipped)
+        if not self._placing and len(self._current.relations) < _MOST_PHRASES:
+            self._current.relations.append(relation)
+        self._add_landmark(phrase, relation)
+        self._relation, self._inverse = None, False
+
+    def _add_landmark(self, phrase: Description, relation: Relation) -> None:
+        phrase.marks.add("landmark")
+        relation.landmarks.append(phrase)
+        self._others.append(phrase)
+        self._landmark = phrase
+
+    def _goes_on(self, landmark: Description, phrase: Description) -> bool:
+        """Whether a phrase still describes the landmark before it."""
+        if "target" in phrase.marks or "pronoun" in phrase.marks:
+            return False
+        if "clause" in landmark.marks or not landmark.terms:
+            return True
+        clash = landmark.values("colour") and phrase.values("colour")
+        return "determiner" not in phrase.marks and not clash
+
+    def _is_further(self, phrase: Description) -> bool:
+        """Whether a phrase brings in another piece, rather than saying more about this one."""
+        if self._refers is None or "target" in phrase.marks:
+            return False
+        if self._lead == "preposition" and (self._placing or self._named):
+            return True
+        if not self._named or "determiner" not in phrase.marks or phrase.gender == "indefinite":
+            return False
+        if not phrase.terms or not self._current.terms or self._lead == "is":
+            return False
+        return self._lead in ("and", "next", "take", "put") or any(
+            phrase.values(kind)
+            and self._current.values(kind)
+            and not set(phrase.values(kind)) & set(self._current.values(kind))
+            for kind in ("colour", "shape")
+        )

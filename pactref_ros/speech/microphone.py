@@ -94,27 +94,36 @@ class Microphone:
             with closing(stream):
                 stream.start()
                 while True:
-                    frames = self._waiting.get(timeout=_SILENT_SECONDS)
-                    self.device, self.problem = device, ""
-                    yield convert(frames)
-        except queue.Empty:
-            raise UserError(f"the microphone {device.name!r} delivers no audio") from None
+                    yield convert(self._take(device))
         except self._portaudio.PortAudioError as error:
             raise UserError(f"the microphone {device.name!r} failed: {error}") from None
 
     def stream_until(self, stopping: Event) -> Iterator[Samples | None]:
         """Waits for a missing device to come back. None says that `problem` has changed."""
+        reported = ""
         while not stopping.is_set():
             try:
                 for samples in self.stream():
                     if stopping.is_set():
                         return
+                    reported = ""
                     yield samples
             except UserError as error:
-                if str(error) != self.problem:
-                    self.problem = str(error)
+                self.problem = str(error)
+                if self.problem != reported:
+                    reported = self.problem
                     yield None
                 stopping.wait(_RETRY_SECONDS)
+
+    def _take(self, device: Device) -> Any:
+        try:
+            frames = self._waiting.get(timeout=_SILENT_SECONDS)
+        except queue.Empty:
+            # Noted at once, because closing a device that hangs can hang too.
+            self.problem = f"the microphone {device.name!r} delivers no audio"
+            raise UserError(self.problem) from None
+        self.device, self.problem = device, ""
+        return frames
 
     def _find(self) -> Device:
         try:

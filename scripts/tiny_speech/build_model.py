@@ -27,6 +27,7 @@ FLUENT_ROUNDS = 14  # and how often espeak-ng does, in connected speech
 VARIANTS = ["", "", "", "+m1", "+m2", "+m3", "+m4", "+f1", "+f2", "+f4"]
 NOISE_LEVELS = [0, 0, 0, 1, 3, 20, 80]  # standard deviations, of FULL_SCALE
 OFFSETS = range(-10, 11, 2)  # the frames that the network sees
+HIDDEN = 192  # units in each of two layers
 BATCH_SIZES = [256] * 5 + [512, 1024, 2048, 4096, 8192]  # of each epoch; large ones settle it
 PRIOR_WEIGHT = 0.7  # how far posteriors are turned into likelihoods
 
@@ -90,7 +91,7 @@ def train_network(aligned: list[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarr
     inputs, targets = np.vstack(spliced), np.concatenate(labels)
     mean, spread = inputs.mean(0), inputs.std(0)
     inputs = (inputs - mean) / spread
-    network = MLPClassifier((192, 192), learning_rate_init=2e-3, alpha=0.02, random_state=0)
+    network = MLPClassifier((HIDDEN, HIDDEN), learning_rate_init=2e-3, alpha=0.02, random_state=0)
     for batch_size in tqdm(BATCH_SIZES, "training"):
         network.set_params(batch_size=batch_size)
         network.partial_fit(inputs, targets, classes=np.arange(targets.max() + 1))
@@ -101,18 +102,32 @@ def train_network(aligned: list[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarr
     return layers
 
 
+def widened(layers: list[np.ndarray], width: int) -> list[np.ndarray]:
+    """The same function at a higher cost: the added hidden units have no weights."""
+    wide = []
+    for layer in layers:
+        rows = 0 if layer is layers[-1] else width - HIDDEN
+        columns = 0 if layer is layers[0] else width - HIDDEN
+        weights = np.pad(layer[:, :-1], ((0, rows), (0, columns)))
+        wide.append(np.c_[weights, np.pad(layer[:, -1], (0, rows))])
+    return wide
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lang")
     parser.add_argument("kaldi", type=Path, help="the conda environment that holds Kaldi")
+    parser.add_argument("--width", type=int, default=HIDDEN, help="pad the network, for benchmarks")
+    parser.add_argument("-o", "--output", type=Path, help="instead of the package's own model")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         recipe = kaldi.Recipe(options.kaldi.resolve(), work, lexicon(espeak.script(options.lang)))
         aligned = recipe.align(record(options.lang, work))
-        recipe.write_network(train_network(aligned), OFFSETS)
+        recipe.write_network(widened(train_network(aligned), options.width), OFFSETS)
         recipe.write_graph()
-        shutil.copytree(work / "model", TINY_MODELS / f"tiny-{options.lang}", dirs_exist_ok=True)
+        output = options.output or TINY_MODELS / f"tiny-{options.lang}"
+        shutil.copytree(work / "model", output, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":

@@ -27,11 +27,9 @@ def test_the_audio_topic_muting_stopping_and_a_restart(graph, say):
 
     graph.send("speaking", Bool(data=True))
     graph.wait(lambda: "muted" in graph.status("asr").message, "muting")
-    send_audio(graph, np.concatenate([say("the red cross"), say("stop")]))
+    send_audio(graph, np.concatenate([say("the red cross"), say("yes"), say("stop")]))
+    graph.send("speaking", Bool(data=False))  # it must not overtake the audio that is waiting
     graph.wait(lambda: stops, "the stop")
-    graph.pause(0.3)
-    graph.send("speaking", Bool(data=False))
-    graph.wait(lambda: graph.status("asr").message == "listening", "the end of muting")
     send_audio(graph, say("yes", pause=0))  # the stream breaks off
     graph.wait(lambda: len(finals(heard)) == 2, "the second final")
     assert finals(heard) == ["take the cactus", "yes"]
@@ -42,7 +40,8 @@ def test_the_audio_topic_muting_stopping_and_a_restart(graph, say):
     graph.start(asr={"source": "topic", "audio_rate": 48_000, **TINY})
     graph.send("audio", Int16MultiArray())
     send_audio(graph, soxr.resample(say("the green w"), RATE, 48_000))
-    graph.wait(lambda: finals(heard)[2:] == ["the green w"], "a final after the restart")
+    graph.wait(lambda: len(finals(heard)) == 3, "a final after the restart")
+    assert finals(heard)[2] == "the green w"
     assert len({record.id for record in heard}) == 3
 
 
@@ -52,7 +51,7 @@ def test_a_file_is_played_once_and_what_it_publishes_can_be_heard_again(graph, s
     heard, audio = graph.collect_records("speech/heard"), graph.collect(Int16MultiArray, "audio")
     source = {"source": str(tmp_path / "talk.flac"), "realtime": False, "publish_audio": True}
     graph.start(asr=source | TINY)
-    graph.wait(lambda: graph.status("asr").message == "the file has ended", "the file's end")
+    graph.wait(lambda: graph.status("asr").message == "the audio has ended", "the file's end")
     graph.wait(lambda: finals(heard) == ["take the giraffe", "yes"], "both finals")
     first, second = (record.words[0].start for record in heard if record.final)
     assert second - first == pytest.approx(len(say("take the giraffe")) / RATE, abs=0.1)

@@ -35,6 +35,9 @@ class VirtualMicrophone:
             assert self._server.poll() is None
             time.sleep(0.05)
 
+    def signal(self, number):
+        self._server.send_signal(number)
+
     def unplug(self):
         self._server.kill()
         self._server.wait()
@@ -95,7 +98,10 @@ def test_the_node_outlives_an_unplugged_microphone(microphone, graph, own_model,
     microphone.play(say("stop", pause=0.1))
     graph.wait(lambda: stops and finals(heard)[1:] == ["stop"], "the second sentence")
 
-    microphone.unplug()
+    microphone.signal(signal.SIGSTOP)
+    graph.wait(lambda: "delivers no audio" in graph.status("asr").message, "a hanging device")
+    microphone.signal(signal.SIGCONT)
+    graph.wait(lambda: level() in (OK, WARN), "the device to recover")
     assert graph.processes.end("asr") == 0
 
 

@@ -1,0 +1,63 @@
+"""Subscriptions that a thread of the node reads by itself, in the order of arrival.
+
+The executor takes one message of each topic in turn, so a switch would overtake the audio that
+waits before it. It also spends more time on a block of audio than the recogniser does.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.impl.implementation_singleton import rclpy_implementation
+
+from pactref_ros.nodes.base import PactNode
+
+
+class Arrival(NamedTuple):
+    time: float  # on the system's clock
+    topic: str
+    message: Any
+
+
+class _HiddenFromExecutor(CallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False  # not even for QoS events: waiting for them wakes it on every message
+
+
+class Inbox:
+    def __init__(self, node: PactNode[Any], topics: Mapping[str, type]) -> None:
+        group = _HiddenFromExecutor()
+        self._subscriptions = {
+            topic: node.subscribe(kind, topic, lambda _: None, callback_group=group)
+            for topic, kind in topics.items()
+        }
+        context: Any = node.context.handle
+        self._wait_set = rclpy_implementation.WaitSet(len(topics), 0, 0, 0, 0, 0, context)
+
+    def wait(self, seconds: float) -> None:
+        """Until a message is there."""
+        self._wait_set.clear_entities()
+        for subscription in self._subscriptions.values():
+            self._wait_set.add_subscription(subscription.handle)
+        self._wait_set.wait(round(seconds * 1e9))
+
+    def take(self) -> list[Arrival]:
+        return in_order({topic: _drain(one) for topic, one in self._subscriptions.items()})
+
+
+def in_order(topics: Mapping[str, Iterable[tuple[Any, float]]]) -> list[Arrival]:
+    """A message that had to be sent again arrives after its successors, yet stays before them."""
+    arrivals = []
+    for topic, messages in topics.items():
+        latest = 0.0
+        for message, arrived in messages:
+            latest = max(latest, arrived)
+            arrivals.append(Arrival(latest, topic, message))
+    return sorted(arrivals, key=lambda arrival: arrival.time)
+
+
+def _drain(subscription: Any) -> Iterator[tuple[Any, float]]:
+    while taken := subscription.handle.take_message(subscription.msg_type, False):
+        message, info = taken
+        yield message, info["received_timestamp"] / 1e9 or time.time()  # some middleware gives 0

@@ -64,7 +64,7 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 def bag_weight(words: Sequence[str]) -> float:
-    """What one word counts in the bag of words. The length includes the end of the expression."""
+    """What a word counts in the pact model's bag, whose length includes the closing token."""
     return 1 / (len(words) + 1)
 
 

@@ -91,7 +91,8 @@ class _Pair:
 
     labels: Labels
     lengths: Array  # [expression][1]
-    bags: sparse.csr_matrix  # [expression][word], length-normalised
+    bags: sparse.csr_matrix  # [expression][word], over the number of words: for the baselines
+    pact_bags: sparse.csr_matrix  # the same by `bag_weight`
     grams: list[Gram]  # the distinct ones
     gram_counts: sparse.csr_matrix  # [expression][gram]
     counts: list[Counter[Gram]]  # by referent
@@ -153,7 +154,8 @@ class Features:
         return self._inputs(self.cross_entropies(name, experience), [name])
 
     def _inputs(self, entropies: Array, names: Sequence[str]) -> sparse.csr_matrix:
-        return sparse.hstack([sparse.csr_matrix(entropies), self.bags(names)], format="csr")
+        bags = sparse.vstack([self._pairs[name].pact_bags for name in names], format="csr")
+        return sparse.hstack([sparse.csr_matrix(entropies), bags], format="csr")
 
     def _pair(self, said: list[tuple[tuple[str, ...], str]]) -> _Pair:
         labels = [self.referents.index(kind) for _, kind in said]
@@ -172,7 +174,8 @@ class Features:
         return _Pair(
             labels=np.array(labels),
             lengths=lengths,
-            bags=sparse.csr_matrix(bags.multiply([[bag_weight(words)] for words, _ in said])),
+            bags=sparse.csr_matrix(bags.multiply(1 / lengths)),
+            pact_bags=sparse.csr_matrix(bags.multiply([[bag_weight(words)] for words, _ in said])),
             grams=grams,
             gram_counts=_count_matrix(all_grams, grams),
             counts=counts,

@@ -148,6 +148,7 @@ class Feedback(_Record, frozen=True, tag="feedback"):
     choice: str | None = None
     utterance: str | None = None
     time: float | None = None
+    yes_no: bool = False  # tell only whether the choice was `piece`: a bag cannot know beforehand
 
     def __post_init__(self) -> None:
         if (self.correct is not None) + (self.piece is not None) + self.retract != 1:
@@ -177,6 +178,7 @@ class Partner(_Record, frozen=True, tag="partner"):
 
     name: str | None = None
     time: float | None = None
+    pacts: tuple[dict[str, Any], ...] | None = None  # in a recording: what the store held for them
 
 
 Input = Scene | Utterance | Feedback | Game | Partner

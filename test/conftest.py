@@ -52,3 +52,12 @@ def graph(tmp_path, private_home):
 
     with running_graph(tmp_path) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def model_without_r6(pactref, pentoref, tmp_path_factory):
+    """Both methods, trained by the command line on the other PENTO-CV pairs."""
+    folder = tmp_path_factory.mktemp("model") / "without-r6"
+    left_out = [f"--exclude={name}" for name in ("pentocv/r6", "take", "takecv")]
+    pactref("train", pentoref, "-o", folder, "--method=ranker", "--method=paper", *left_out)
+    return folder

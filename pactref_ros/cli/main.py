@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from pactref_ros import __version__
 from pactref_ros.errors import UserError
+from pactref_ros.threads import use_one_core
 
 COMMANDS = {
     "demo": "run the whole graph on a simulated table",
@@ -25,6 +26,7 @@ COMMANDS = {
     "tune": "search the paper's six hyper-parameters",
     "bag": "write a dialogue as a rosbag2",
     "replay": "play a bag through the nodes, and score it",
+    "trials": "export a recorded run, one row a trial",
     "fetch": "download a speech model or the corpus",
     "gui": "watch the scores and give feedback",
     "doctor": "check this machine's set-up",
@@ -37,6 +39,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    use_one_core()
     arguments = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="pactref", description="Pick the puzzle piece that a person means.")
     parser.add_argument("--version", action="version", version=__version__)

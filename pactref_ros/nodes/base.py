@@ -1,5 +1,6 @@
 """What all nodes share: the lifecycle, parameters, diagnostics, and surviving bad messages."""
 
+import logging
 import time
 import traceback
 from collections import deque
@@ -36,6 +37,17 @@ class Health:
     level: bytes = OK
     message: str = "active"
     values: Mapping[str, object] = field(default_factory=dict)
+
+
+class RosLog(logging.Handler):
+    """Hands the core's warnings to a node's logger, and so to /rosout."""
+
+    def __init__(self, node: LifecycleNode) -> None:
+        super().__init__(logging.WARNING)
+        self._node = node
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._node.get_logger().warning(record.getMessage())
 
 
 class PactNode(LifecycleNode, Generic[S]):

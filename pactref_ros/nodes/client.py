@@ -45,14 +45,14 @@ class Client:
             self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
         return self._publishers[topic]
 
-    def send(self, topic: str, message: Any) -> None:
-        """Publish a message, a record, or a `str` as a String."""
+    def send(self, topic: str, message: Any, kind: type | None = None) -> None:
+        """Publish a message, a record, a `str` as a String, or serialised bytes of a `kind`."""
         if isinstance(message, records.Record):
             message = records.dumps(message)
         if isinstance(message, str):
             message = String(data=message)
         if topic not in self._publishers:
-            publisher = self.publisher(type(message), topic)
+            publisher = self.publisher(kind or type(message), topic)
             self.wait(lambda: publisher.get_subscription_count() > 0, f"a subscriber to {topic}")
             self.wait(self._heard_by_all, f"all subscribers to {topic}")
         self._publishers[topic].publish(message)
@@ -60,8 +60,8 @@ class Client:
     def subscribe(
         self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = EVENTS
     ) -> None:
-        receive: Any = callback
-        self.node.create_subscription(kind, topic, receive, qos)
+        # rclpy inspects the callback's signature, which a built-in method may lack.
+        self.node.create_subscription(kind, topic, lambda message: callback(message), qos)
 
     def collect(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> list[Any]:
         """A list that grows by each message."""
@@ -82,18 +82,21 @@ class Client:
         return {pair.key: pair.value for pair in status.values} if status else {}
 
     def wait(self, condition: Callable[[], object], what: str, timeout: float = 60.0) -> None:
+        if not self.waited(condition, timeout):
+            raise UserError(f"waited {timeout:g} s in vain for {what}")
+
+    def waited(self, condition: Callable[..., object], timeout: float) -> bool:
+        """Whether the condition came true in time."""
         deadline = time.monotonic() + timeout
         while not condition():
-            if time.monotonic() > deadline:
-                raise UserError(f"waited {timeout:g} s in vain for {what}")
-            self._check()
-            self._executor.spin_once(timeout_sec=0.02)
-
-    def pause(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
             self._check()
             self._executor.spin_once(timeout_sec=min(left, 0.02))
+        return True
+
+    def pause(self, seconds: float) -> None:
+        self.waited(lambda: False, seconds)
 
     def wait_ready(self, nodes: Iterable[str], timeout: float = 60.0) -> None:
         """Until the nodes are active, and every publisher has met all its subscribers.

@@ -7,15 +7,22 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import IO
 
 from pactref_ros.errors import UserError
+from pactref_ros.graph import NodeSpec
 from pactref_ros.nodes.process import PARENT
 
 _PRIVATE_DOMAINS = range(30, 100)  # higher ids have ports in Linux's ephemeral range
 _PATIENCE = 15.0  # seconds for a node to end by itself
+
+
+def require_ros() -> None:
+    if find_spec("rclpy") is None:
+        raise UserError("this needs ROS 2: source its setup.bash, or `pip install '.[ros]'`")
 
 
 class Processes:
@@ -40,6 +47,11 @@ class Processes:
             env={**os.environ, PARENT: str(os.getpid())},
             start_new_session=True,  # Ctrl-C goes to the owner, which ends them in order
         )
+
+    def start_graph(self, specs: Iterable[NodeSpec], *ros_arguments: str) -> None:
+        for spec in specs:
+            files = [word for file in spec.files for word in ("--params-file", str(file))]
+            self.start(spec.name, spec.parameters, *files, *ros_arguments)
 
     def check(self) -> None:
         for node, process in self.running.items():

@@ -1,5 +1,6 @@
 """Runs one node as a process: `python -m pactref_ros.nodes.process NODE --ros-args ...`."""
 
+import logging
 import os
 import signal
 import sys
@@ -8,13 +9,15 @@ from importlib import import_module
 from pathlib import Path
 
 from pactref_ros.errors import UserError
+from pactref_ros.graph import BAD_SETUP
+from pactref_ros.threads import use_one_core
 
 PARENT = "PACTREF_PARENT_PID"  # where set, the node ends with that process
 
 
 def main() -> int:
     """Entry point of every node's executable, which bears the node's name."""
-    return run(Path(sys.argv[0]).name)
+    return run(Path(sys.argv[0]).name.removesuffix("_node"))
 
 
 def run(name: str) -> int:
@@ -23,13 +26,13 @@ def run(name: str) -> int:
     ending = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ending.set())
-    # Pools of spinning threads cost more than they gain on arrays this small.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    use_one_core()
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
+
+    from pactref_ros.nodes.base import RosLog
 
     node_type = import_module(f"pactref_ros.nodes.{name}").NODE
     parent = int(os.environ.get(PARENT, 0))
@@ -38,14 +41,15 @@ def run(name: str) -> int:
         node = node_type()
     except UserError as error:
         print(f"{name}: {error}", file=sys.stderr)
-        return 2
+        return BAD_SETUP
+    logging.getLogger("pactref_ros").addHandler(RosLog(node))
     try:
         if node.get_parameter("autostart").value:
             node.trigger_configure()
             if not node.failure:
                 node.trigger_activate()
             if node.failure:
-                return 2
+                return BAD_SETUP
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not ending.is_set() and parent in (0, os.getppid()):

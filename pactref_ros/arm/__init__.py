@@ -1,0 +1,1 @@
+"""Motion, its safety rules, and the gantries that carry it out."""

@@ -1,0 +1,78 @@
+"""What a feedback record does: it finds the choice that it answers, and counts once for it."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from pactref_ros.dialogue.floor import Floor, Goal, Output, within
+from pactref_ros.dialogue.interpreter import target_of
+from pactref_ros.dialogue.ledger import Turn
+from pactref_ros.dialogue.trial import Choice
+from pactref_ros.errors import UserError
+from pactref_ros.records import Feedback
+
+
+def take_feedback(floor: Floor, feedback: Feedback, guess_again: bool) -> Iterator[Output]:
+    choice = _answered_by(floor, feedback)
+    if choice is None:
+        if feedback.yes_no or (feedback.utterance and feedback.correct is False):
+            return  # no piece was chosen, so a no has nothing to rule out
+        raise UserError("there is no recent choice for this feedback to answer")
+    trial, stands = choice.trial, choice.trial is floor.current
+    if feedback.retract:
+        trial.retract(choice if feedback.choice else None)
+        if stands:
+            yield Goal(None)
+        yield from floor.settle(trial)
+        return
+    if feedback.yes_no and feedback.piece is not None:
+        feedback = Feedback(correct=feedback.piece == choice.piece)
+    piece = feedback.piece
+    known = piece is None or piece in trial.reading.scores
+    if not known and all(other.id != piece for other in floor.scene.pieces):
+        raise UserError(f"no piece has the id {piece!r}")
+    # A no that has been overtaken by the right answer, or by the next guess, aborts nothing.
+    aborts = feedback.correct is False and stands and choice is trial.choice
+    aborts = aborts and trial.confirmed in (None, choice.piece)
+    if aborts:
+        yield Goal(None)
+    yield from floor.judge(choice, feedback.correct is not False, piece)
+    if aborts and guess_again and (turn := floor.ledger.turns.get(trial.request.id or "")):
+        yield floor.announce(turn, floor.next_guess(turn, trial))
+    if stands:
+        yield Goal(trial)
+
+
+def _answered_by(floor: Floor, feedback: Feedback) -> Choice | None:
+    if feedback.choice is not None:
+        return floor.ledger.choices[feedback.choice]
+    points = feedback.piece is not None and not feedback.yes_no
+    if feedback.utterance is not None:
+        turn = floor.ledger.turns[feedback.utterance]
+        if turn.choice is None:
+            return _as_name(floor, turn) if points else None
+        # A no that comes twice must not fall on the guess that the first one prompted.
+        return turn.choice.trial.choice if feedback.correct else turn.choice
+    current = floor.current
+    if feedback.retract:
+        trial = current if current and current.has_feedback else floor.answered
+        return trial.choice if trial else None
+    window, last = floor.settings.feedback_window, floor.last_turn
+    if current and not within(window, current.choice.time, floor.now):
+        current = None
+    is_news = current is None or current.confirmed not in (None, feedback.piece)
+    if points and is_news and last and not last.choice and within(window, last.started, floor.now):
+        return _as_name(floor, last) or (current.choice if current else None)
+    return current.choice if current else None
+
+
+def _as_name(floor: Floor, turn: Turn) -> Choice | None:
+    """Words in which we found no mention were one after all, since the partner points."""
+    parts = floor.interpreter.split(turn.utterance, expects_place=False)
+    request = replace(parts.request, mention=True)
+    target = None if parts.reply else target_of(floor.interpreter.read(request))
+    if target:
+        turn.choice = floor.revise(turn, request, target)
+        if turn is floor.last_turn:
+            floor.current = turn.trial
+    return turn.choice

@@ -1,0 +1,94 @@
+"""Tells "which piece" from "where it goes" in an instruction."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+
+from pactref_ros.language.files import section
+from pactref_ros.language.words import fold, tokenize
+from pactref_ros.records import Point
+
+
+class _Words(msgspec.Struct):
+    verbs: list[str] = []
+    articles: list[str] = []
+    pronouns: list[str] = []
+    padding: list[str] = []
+    relations: list[str] = []
+    directions: dict[str, Point] = {}
+
+
+@dataclass(frozen=True)
+class Place:
+    """A direction from the table's middle, or from the landmark if there is one."""
+
+    direction: Point | None = None
+    landmark: str | None = None
+
+
+class Instruction(NamedTuple):
+    piece: str  # the words that say which piece; empty for "put it ..."
+    direction: Point | None
+    before_landmark: str
+    landmark: str
+
+
+class Placements:
+    def __init__(self, lang: str) -> None:
+        words = section(lang, "placement", _Words)
+        self._verbs = set(map(fold, words.verbs))
+        self._articles = set(map(fold, words.articles))
+        self._pronouns = set(map(fold, words.pronouns))
+        self._padding = set(map(fold, words.padding))
+        self._relations = set(map(fold, words.relations))
+        self._directions = {fold(word): way for word, way in words.directions.items()}
+
+    def instruction(self, text: str) -> Instruction | None:
+        """Splits "take the cross and put it top left" and "put the cross next to the U"."""
+        words = tokenize(text)
+        folded = [fold(word) for word in words]
+        verb = next((i for i in reversed(range(len(words))) if folded[i] in self._verbs), None)
+        if verb is None:
+            return None
+        start = next((i for i in range(verb + 1, len(words)) if self._opens_place(folded, i)), None)
+        if start is None:
+            return None
+        thing = [w for w in folded[verb + 1 : start] if w not in self._padding]
+        is_pronoun = not thing or (len(thing) == 1 and thing[0] in self._pronouns)
+        end = verb if is_pronoun else start
+        while end and folded[end - 1] in self._padding:
+            end -= 1
+        return self._with_place(" ".join(words[:end]), words[start:], folded[start:])
+
+    def bare_place(self, text: str) -> Instruction | None:
+        """Reads "top left" or "next to the cross", said with nothing before it."""
+        words = tokenize(text)
+        folded = [fold(word) for word in words]
+        for i, word in enumerate(folded):
+            if word in self._directions or word in self._relations:
+                return self._with_place("", words[i:], folded[i:])
+            if word not in self._padding:
+                break
+        return None
+
+    def _opens_place(self, folded: list[str], i: int) -> bool:
+        if folded[i] in self._relations:
+            return True
+        if folded[i] not in self._directions:
+            return False
+        # "The top left one" is a piece; "to the top left" and "das links hin" are places.
+        first = i
+        while folded[first - 1] in self._directions:
+            first -= 1
+        after_article = folded[first - 1] in self._articles
+        return not (after_article and folded[first - 2] in self._verbs)
+
+    def _with_place(self, piece: str, words: list[str], folded: list[str]) -> Instruction:
+        known = self._padding | self._relations | self._directions.keys()
+        end = next((i for i, word in enumerate(folded) if word not in known), len(words))
+        ways = [self._directions[word] for word in folded[:end] if word in self._directions]
+        direction = (sum(x for x, _ in ways), sum(y for _, y in ways)) if ways else None
+        while end < len(words) and folded[end - 1] in self._articles:
+            end -= 1
+        return Instruction(piece, direction, " ".join(words[:end]), " ".join(words[end:]))

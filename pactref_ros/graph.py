@@ -1,0 +1,145 @@
+"""Which nodes run, with which parameters. The launch files and `pactref run` both read this."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta
+
+from pactref_ros.errors import UserError
+from pactref_ros.settings import Settings
+
+NAMESPACE = "pactref"
+BAD_SETUP = 2  # a node's exit status where starting it again would not help
+RESTART_DELAY = 0.5  # seconds before a node that crashed is started again
+
+# Where each node's settings are declared.
+NODE_SETTINGS = {
+    "asr": "pactref_ros.speech.settings:AsrSettings",
+    "disfluency": "pactref_ros.language.settings:DisfluencySettings",
+    "detector": "pactref_ros.vision.settings:DetectorSettings",
+    "resolver": "pactref_ros.dialogue.settings:DialogueSettings",
+    "table": "pactref_ros.sim.settings:TableSettings",
+    "recorder": "pactref_ros.bags.settings:RecorderSettings",
+}
+
+
+def _text(description: str) -> Meta:
+    return Meta(description=description)
+
+
+class SharedSettings(Settings, frozen=True):
+    """An empty value leaves the matter to the YAML files."""
+
+    lang: Annotated[str, _text("Language: de (the default), en, or a language file.")] = ""
+    model: Annotated[str, _text("Folder made by `pactref train`.")] = ""
+    method: Annotated[str, _text("ranker or paper, where the model has both.")] = ""
+    params: Annotated[str, _text("A YAML file of parameters, read after those in config/.")] = ""
+    namespace: Annotated[str, _text("Namespace of the nodes and topics.")] = NAMESPACE
+    rqt: Annotated[bool, _text("Open the window with the scores.")] = False
+
+
+class GraphSettings(SharedSettings, frozen=True):
+    camera: Annotated[
+        str,
+        _text(
+            "sim, topic (reads `image_raw`), a webcam's number or device, a video or image file, "
+            "or none (another detector publishes `scene`)."
+        ),
+    ] = "sim"
+    speech: Annotated[
+        str, _text("text (typed on `text`), microphone, topic (reads `audio`), or an audio file.")
+    ] = "text"
+    microphone: Annotated[str, _text("The microphone's number or part of its name.")] = ""
+    speech_model: Annotated[str, _text("Folder of a Vosk model.")] = ""
+    calibration: Annotated[str, _text("File made by `pactref calibrate`.")] = ""
+    arm: Annotated[
+        Literal["auto", "sim", "none", "grbl", "trajectory"],
+        _text("The arm. auto is sim on the simulated table, and none on a real one."),
+    ] = "auto"
+    port: Annotated[str, _text("Serial port of the GRBL gantry.")] = ""
+    partner: Annotated[str, _text("The first partner's name, under which pacts are kept.")] = ""
+    store: Annotated[str, _text("File of stored pacts.")] = ""
+    record: Annotated[str, _text("Record the run as a bag in this new folder.")] = ""
+    use_sim_time: Annotated[bool, _text("Take the time from `/clock`.")] = False
+
+
+Parameters = dict[str, str | bool | int | float]
+
+
+class NodeSpec(NamedTuple):
+    name: str
+    files: tuple[Path, ...]  # parameter files, later ones winning
+    parameters: Parameters  # and these win over all of them
+
+
+def live_graph(graph: GraphSettings) -> list[NodeSpec]:
+    simulated = graph.camera == "sim"
+    calibration = "sim" if simulated else graph.calibration
+    run = secrets.token_hex(4)
+    nodes: dict[str, Parameters] = _dialogue_nodes(graph)
+    nodes["resolver"].update(partner=graph.partner, store=graph.store, run=run)
+    if graph.speech != "text":
+        source = "microphone" if graph.speech == "mic" else graph.speech
+        nodes["asr"] = {"source": source, "device": graph.microphone, "lang": graph.lang}
+        nodes["asr"]["speech_model"] = graph.speech_model
+    if simulated:
+        nodes["table"] = {}
+    if graph.camera != "none":
+        camera = "topic" if simulated else graph.camera
+        nodes["detector"] = {"camera": camera, "calibration": calibration}
+    if graph.record:
+        nodes["recorder"] = {"bag": graph.record, "run": run}
+    return _specs(nodes, graph, graph.use_sim_time)
+
+
+def replay_graph(graph: SharedSettings, recorded: Parameters) -> list[NodeSpec]:
+    """No arm, and a resolver that keeps no pacts and is set up as `recorded`, unless told."""
+    nodes = _dialogue_nodes(graph)
+    nodes["resolver"] = recorded | _given(nodes["resolver"])
+    nodes["disfluency"]["lang"] = nodes["resolver"].get("lang", "")
+    nodes["resolver"]["remember"] = False
+    return _specs(nodes, graph, use_sim_time=True)
+
+
+def replay_detector(graph: SharedSettings) -> NodeSpec:
+    """For a bag's frames, which come as slowly as the replay does: silence is no fault here."""
+    return _specs({"detector": {"camera": "topic", "timeout": 600.0}}, graph, True)[0]
+
+
+def config_folder() -> Path:
+    """In a checkout, or in the share folder of the prefix that the package is installed in."""
+    above = Path(__file__).resolve().parents
+    installed = (prefix / "share" / "pactref_ros" / "config" for prefix in above)
+    for folder in (above[1] / "config", *installed):
+        if (folder / "resolver.yaml").is_file():
+            return folder
+    raise UserError("the package's config folder is missing: install pactref_ros again")
+
+
+def _dialogue_nodes(graph: SharedSettings) -> dict[str, Parameters]:
+    return {
+        "disfluency": {"lang": graph.lang, "model": graph.model},
+        "resolver": {"lang": graph.lang, "model": graph.model, "method": graph.method},
+    }
+
+
+def _given(parameters: Parameters) -> Parameters:
+    return {name: value for name, value in parameters.items() if value != ""}
+
+
+def _specs(
+    nodes: dict[str, Parameters], graph: SharedSettings, use_sim_time: bool
+) -> list[NodeSpec]:
+    own = [Path(graph.params).expanduser().resolve()] if graph.params else []
+    if own and not own[0].is_file():
+        raise UserError(f"there is no parameter file {graph.params}")
+    clock = {"use_sim_time": True} if use_sim_time else {}
+    return [
+        NodeSpec(
+            name,
+            (config_folder() / f"{name}.yaml", *own),
+            {**_given(parameters), **clock},
+        )
+        for name, parameters in nodes.items()
+    ]

@@ -1,0 +1,121 @@
+import pytest
+from talk import Talk
+
+
+@pytest.mark.parametrize(
+    ("lang", "request_", "yes"),
+    [("en", "the red cross", "yes"), ("de", "das rote kreuz", "Ja, genau!")],
+)
+def test_yes_takes_the_piece_and_teaches(lang, request_, yes):
+    talk = Talk(lang)
+    talk.say(request_)
+    assert talk.picks == []
+    assert talk.say(yes).piece is None
+    assert talk.commands == ["hover X", "take X"]
+    assert (talk.lessons, talk.picks) == ([f"{request_} is X"], ["X"])
+
+
+def test_no_aborts_on_the_partial_and_tries_the_next_on_the_final():
+    talk = Talk("de")
+    first = talk.say("das grüne").piece
+    talk.say("nein", id="n", final=False)
+    assert (talk.commands[-1], talk.guesses[-1], talk.lessons) == ("cancel", "", [])
+    second = talk.say("nein", id="n").piece
+    assert {first, second} == {"T", "W"}
+    assert talk.commands[-1] == f"hover {second}"
+    assert talk.lessons == [f"das grüne is not {first}"]
+
+
+def test_a_misheard_no_is_taken_back():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say("no", id="n", final=False)
+    talk.say("", id="n")
+    assert (talk.commands, talk.lessons) == (["hover X", "cancel", "hover X"], [])
+
+
+def test_a_correction_in_words_teaches_the_first_name_too():
+    talk = Talk()
+    wrong = talk.say("take the wibble").piece
+    meant, words = ("U", "the yellow one") if wrong != "U" else ("L", "the orange one")
+    assert talk.say(f"no, {words}").piece == meant
+    talk.say("yes")
+    assert f"the wibble is {meant}" in talk.lessons
+    talk.say("the red cross")
+    assert talk.say("the wibble").piece == meant
+
+
+def test_a_change_of_mind_does_not_rename_the_first_piece():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say("no, the yellow u")
+    talk.say("yes")
+    assert "the red cross is U" not in talk.lessons
+    assert talk.picks == ["U"]
+    assert talk.say("the red cross").piece == "X"
+
+
+def test_pieces_refused_on_the_way_stay_ruled_out():
+    talk = Talk()
+    seen = [talk.say("the wibble").piece, talk.say("no the other one").piece]
+    seen += [talk.say("no").piece for _ in range(4)]
+    assert sorted(seen) == sorted("XTWULI")
+    last = talk.say("no")
+    assert (last.piece, last.action) == (None, "none")
+    assert talk.questions[-1] == "I see no piece that fits."
+
+
+@pytest.mark.parametrize("words", ["mhm", "uh", "what a nice day"])
+def test_a_backchannel_teaches_nothing_and_leaves_the_choice_standing(words):
+    talk = Talk()
+    talk.say("the red cross")
+    assert talk.say(words).action == "none"
+    assert (talk.commands, talk.lessons) == (["hover X"], [])
+    talk.say("yes")
+    assert talk.picks == ["X"]
+
+
+def test_the_no_of_a_self_correction_teaches_nothing():
+    talk = Talk()
+    talk.say("the yellow u")
+    assert talk.say("take the red, no, the blue one").piece == "I"
+    assert talk.lessons == []
+
+
+def test_a_yes_long_after_the_choice_is_about_something_else():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.wait(60)
+    talk.say("yes")
+    assert (talk.lessons, talk.picks) == ([], [])
+
+
+def test_a_no_right_after_a_yes_undoes_it_and_a_later_one_does_not():
+    for pause, lesson in ((0, "the red cross is not X"), (8, "the red cross is X")):
+        talk = Talk()
+        talk.say("the red cross")
+        talk.say("yes")
+        talk.wait(pause)
+        talk.say("no")
+        assert talk.commands[:3] == ["hover X", "take X", "cancel"]
+        assert talk.lessons == [lesson]
+
+
+def test_yes_and_the_next_request_in_one_breath():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say("yes and now the yellow u")
+    assert talk.commands == ["hover X", "take X", "hover U"]
+
+
+def test_stop_halts_on_a_partial_and_only_go_on_releases():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say("stop", final=False)
+    assert talk.halts == [True]
+    talk.say("stop")
+    talk.say("yes")
+    assert (talk.halts[-1], talk.picks) == (True, [])
+    talk.say("go on")
+    talk.wait(0.1)
+    assert (talk.halts[-1], talk.picks) == (False, ["X"])

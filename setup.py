@@ -3,7 +3,8 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "pactref_ros"
-NODES = ["asr", "disfluency", "detector", "resolver", "table"]
+NODES = ["asr", "disfluency", "detector", "resolver", "table", "recorder"]
+MESSAGES = ["std", "sensor", "geometry", "visualization", "diagnostic", "trajectory"]
 
 setup(
     name=NAME,
@@ -12,7 +13,13 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    include_package_data=True,
+    package_data={
+        NAME: [
+            path.removeprefix(f"{NAME}/")
+            for path in glob(f"{NAME}/**/*", recursive=True)
+            if "__pycache__" not in path and not path.endswith(".py")
+        ]
+    },
     zip_safe=False,
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
@@ -20,10 +27,34 @@ setup(
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
         (f"share/{NAME}/config", glob("config/*")),
     ],
-    install_requires=["numpy>=1.21"],
+    install_requires=[
+        "joblib",
+        "mcap>=1.1",
+        "msgspec[toml]>=0.18.6",
+        "numpy>=1.21",
+        "opencv-python-headless>=4.5",
+        "platformdirs",
+        "PyYAML",
+        "rapidfuzz>=3",
+        "rosbags>=0.11",
+        "scikit-learn>=1.2",
+        "scipy",
+        "sounddevice",
+        "soundfile",
+        "soxr",
+        "tqdm",
+        "vosk>=0.3.45",
+        "zstandard",
+    ],
+    extras_require={
+        # ROS 2 itself, as third-party wheels. Never install these over a system's ROS.
+        "ros": ["ros-rclpy[fastrtps]", *(f"ros-{kind}-msgs" for kind in MESSAGES)],
+        "test": ["pytest", "hypothesis"],
+    },
     entry_points={
         "console_scripts": [
             f"pactref = {NAME}.cli.main:main",
+            *(f"{node}_node = {NAME}.nodes.process:main" for node in NODES),
         ]
     },
 )

@@ -1,0 +1,59 @@
+"""Turns the graph's description into the actions of `ros2 launch`."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchContext, LaunchDescription
+from pactref_ros.graph import BAD_SETUP, RESTART_DELAY, NodeSpec
+from pactref_ros.settings import S, build, describe
+
+PACKAGE = "pactref_ros"
+
+
+def description(group: type[S], actions: Callable[[S], Sequence[Any]]) -> LaunchDescription:
+    """One launch argument for each setting, checked before anything starts."""
+
+    def start(context: LaunchContext) -> Sequence[Any]:
+        given = context.launch_configurations
+        return actions(build(group, {name: given[name] for name in group.__struct_fields__}))
+
+    arguments = [
+        DeclareLaunchArgument(
+            setting.name,
+            default_value=_as_typed(setting.default),
+            description=setting.description,
+            choices=list(setting.choices) or None,
+        )
+        for setting in describe(group)
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+
+
+def node(spec: NodeSpec, namespace: str) -> Node:
+    # Without its type, a text such as "007" would be read as a number.
+    values = {k: ParameterValue(v, value_type=type(v)) for k, v in spec.parameters.items()}
+    return Node(
+        package=PACKAGE,
+        executable=f"{spec.name}_node",
+        name=spec.name,
+        namespace=namespace,
+        parameters=[*map(str, spec.files), *([values] if values else [])],
+        output="screen",
+        respawn=True,
+        respawn_delay=RESTART_DELAY,
+        on_exit=fail_on_bad_setup,
+    )
+
+
+def fail_on_bad_setup(event: Any, context: LaunchContext) -> None:
+    # Left alone, `ros2 launch` would carry on without the node, and end with status 0.
+    if event.returncode == BAD_SETUP and not context.is_shutdown:
+        raise RuntimeError(f"{event.process_name} could not start: see its message above")
+
+
+def _as_typed(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

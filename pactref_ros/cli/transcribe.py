@@ -58,12 +58,11 @@ def _list_devices() -> None:
 
 def _from_files(chosen: AsrSettings, files: list[str]) -> Iterator[Heard]:
     """Times count from the start of the first file, and run on through the others."""
-    recordings = [read_file(name, chosen.channel) for name in files]
     listener = Listener(replace(chosen, source=files[0]), id_prefix="file")
     heard = 0
-    for name, recording in zip(files, recordings, strict=True):
+    for name in files:
         before = listener.utterances
-        for samples in recording:
+        for samples in read_file(name, chosen.channel):
             heard += len(samples)
             yield from listener.hear(samples, heard / RATE)
         yield from listener.flush()

@@ -19,6 +19,7 @@ from pactref_ros.speech.settings import MICROPHONE, TOPIC, AsrSettings
 
 _BREAK_SECONDS = 1.5  # without a message on `audio`, after which the utterance has ended
 _WAIT_SECONDS = 0.3
+_DOZE_SECONDS = 0.15  # between looks at silence; no word is recognised this soon after its onset
 _DISCOVERY_SECONDS = 0.5  # for other subscribers, once the first has been found
 _LISTENING = Health(OK, "listening")
 _WAITING = Health(OK, "waiting for audio")
@@ -108,7 +109,7 @@ class AsrNode(PactNode[AsrSettings]):
 
     def _read_topic(self, stopping: Event) -> None:
         last_audio = time.monotonic()
-        while not stopping.is_set():
+        while not stopping.wait(_DOZE_SECONDS if self._listener.idle else 0):
             self._inbox.wait(_WAIT_SECONDS)
             before = self._meter.seconds
             self._read_inbox()

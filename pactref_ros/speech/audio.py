@@ -55,12 +55,15 @@ def read_file(path: str | Path, channel: int = 0) -> Iterator[Samples]:
     if not path.exists():
         raise UserError(f"{path}: no such audio file")
     with _naming(path):
-        header = soundfile.info(path)
-        return _chunks(path, Converter(header.samplerate, header.channels, channel))
+        file = soundfile.SoundFile(path)
+        if not file.frames:
+            cure = "if the recorder was interrupted, `sox --ignore-length IN OUT` mends it"
+            raise UserError(f"its header says that it holds no audio; {cure}")
+        return _chunks(path, file, Converter(file.samplerate, file.channels, channel))
 
 
-def _chunks(path: Path, convert: Converter) -> Iterator[Samples]:
-    with _naming(path), soundfile.SoundFile(path) as file:
+def _chunks(path: Path, file: soundfile.SoundFile, convert: Converter) -> Iterator[Samples]:
+    with _naming(path), file:
         while len(frames := file.read(2 * file.samplerate, "float32", always_2d=True)):
             yield convert(frames)
         yield convert(frames, last=True)

@@ -70,6 +70,11 @@ class Listener:
     def muted_by(self) -> list[str]:
         return self._muting.reasons
 
+    @property
+    def idle(self) -> bool:
+        """Nothing that may be speech is under way."""
+        return self._stretch is None
+
     def set_speaking(self, speaking: bool) -> None:
         self._muting.set("the robot speaks", speaking, self._position, self._echo)
 

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from speech_ear import Ear, finals
 from std_msgs.msg import Bool, Int16MultiArray
 
@@ -59,6 +61,39 @@ def test_a_file_is_played_once_and_what_it_publishes_can_be_heard_again(graph, s
     replayed = Ear().play(*(np.array(message.data, np.int16) for message in audio))
     replayed.events += replayed.flush()
     assert replayed.finals == finals(heard)
+
+
+def test_what_is_said_while_the_node_is_inactive_is_never_heard(graph, say):
+    def change(*transitions):
+        for name in transitions:
+            transition = Transition(id=getattr(Transition, f"TRANSITION_{name}"))
+            answer = service.call_async(ChangeState.Request(transition=transition))
+            graph.wait(answer.done, name)
+            assert answer.result().success
+
+    heard = graph.collect_records("speech/heard")
+    service = graph.node.create_client(ChangeState, "asr/change_state")
+    graph.start(asr={"source": "topic", **TINY})
+    graph.wait(service.service_is_ready, "the lifecycle service")
+    change("DEACTIVATE", "CLEANUP", "CONFIGURE")
+    graph.wait(lambda: graph.status("asr").message == "not active", "the diagnostics")
+    send_audio(graph, say("the red cross"))
+    graph.pause(1.5)
+    change("ACTIVATE")
+    graph.wait_ready(["asr"])
+    send_audio(graph, say("yes"))
+    graph.wait(lambda: finals(heard), "a final")
+    assert finals(heard) == ["yes"]
+
+
+def test_while_listening_is_paused_no_sound_is_published(graph, say, tmp_path):
+    soundfile.write(tmp_path / "private.wav", say("the red cross stop"), RATE)
+    heard, audio = graph.collect_records("speech/heard"), graph.collect(Int16MultiArray, "audio")
+    stops = graph.collect(Bool, "stop")
+    source = {"source": str(tmp_path / "private.wav"), "publish_audio": True, "push_to_talk": True}
+    graph.start(asr=source | TINY)
+    graph.wait(lambda: stops and audio, "the stop")
+    assert not heard and not any(any(message.data) for message in audio)
 
 
 def test_a_microphone_without_a_model_names_the_command_to_run(graph):

@@ -52,6 +52,14 @@ def test_a_file_that_is_not_audio_is_named(tmp_path, name):
         read_file(tmp_path / name)
 
 
+def test_a_recording_whose_header_was_never_finished_does_not_pass_for_silence(say, tmp_path):
+    soundfile.write(tmp_path / "cut.wav", say("yes")[:0], RATE)
+    with (tmp_path / "cut.wav").open("ab") as file:
+        file.write(say("yes").tobytes())
+    with pytest.raises(UserError, match="header says that it holds no audio"):
+        read_file(tmp_path / "cut.wav")
+
+
 def test_transcribe_writes_lines_or_records(pactref, say, tmp_path):
     files = [tmp_path / "one.wav", tmp_path / "two.flac"]
     soundfile.write(files[0], np.concatenate([say("take the cactus"), say("no", pause=0)]), RATE)

@@ -23,17 +23,20 @@ setup(
     zip_safe=False,
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
-        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}", ["package.xml", "plugin.xml"]),
         (f"share/{NAME}/launch", glob("launch/*.launch.py")),
         (f"share/{NAME}/config", glob("config/*")),
     ],
     install_requires=[
+        "jinja2",
         "joblib",
+        "matplotlib>=3.6",
         "mcap>=1.1",
         "msgspec[toml]>=0.18.6",
         "numpy>=1.21",
         "opencv-python-headless>=4.5",
         "platformdirs",
+        "pyserial",
         "PyYAML",
         "rapidfuzz>=3",
         "rosbags>=0.11",
@@ -49,6 +52,7 @@ setup(
     extras_require={
         # ROS 2 itself, as third-party wheels. Never install these over a system's ROS.
         "ros": ["ros-rclpy[fastrtps]", *(f"ros-{kind}-msgs" for kind in MESSAGES)],
+        "gui": ["PySide6-Essentials"],
         "test": ["pytest", "hypothesis"],
     },
     entry_points={

@@ -35,7 +35,7 @@ def _actions(replay: ReplaySettings) -> list[object]:
         on_exit=finished,
     )
     specs = replay_graph(replay, bag.recorded_settings())
-    return [*(launching.node(spec, replay.namespace) for spec in specs), player]
+    return [*launching.nodes(specs, replay), player]
 
 
 def generate_launch_description() -> LaunchDescription:

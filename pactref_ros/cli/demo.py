@@ -36,13 +36,14 @@ def run(options: argparse.Namespace) -> None:
             speech="text" if options.type else "topic",
             speech_model="tiny",
             store=str(folder / "pacts.sqlite"),
-            rqt=options.gui,
         )
         log = stack.enter_context((folder / "nodes.log").open("ab"))
         stack.enter_context(private_domain())
         processes = stack.enter_context(closing(Processes(graph.namespace, log)))
         specs = live_graph(graph)
         processes.start_graph(specs)
+        if options.gui:
+            processes.open_window()
         client = stack.enter_context(closing(Client(graph.namespace, processes.check)))
         try:
             demo = Demo(client, [spec.name for spec in specs], options.lang, options.picture)

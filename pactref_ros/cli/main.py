@@ -1,6 +1,7 @@
 """Entry point. Only the chosen subcommand's module is imported, so that `--help` is quick."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -49,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if arguments[:1] == [name]:
             module = import_module(f"pactref_ros.cli.{name}")
             module.configure(command)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     options = parser.parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pactref_ros").setLevel(logging.INFO)

@@ -151,6 +151,6 @@ def _fair_graph(
 
 def _how_to_train(dialogue: str) -> str:
     return (
-        f"the model was trained on {dialogue}. Run `pactref train ROOT --exclude {dialogue} -o DIR` "
-        "and give `--model DIR`, or let `pactref replay --corpus ROOT` do both"
+        f"the model was trained on {dialogue}. Run `pactref train ROOT --exclude {dialogue} "
+        "-o DIR` and give `--model DIR`, or let `pactref replay --corpus ROOT` do both"
     )

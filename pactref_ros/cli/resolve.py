@@ -43,5 +43,4 @@ def _answer(listener: Listener, line: str) -> None:
         return
     record = records.loads(line)
     if not isinstance(record, records.Resolution) and (resolution := listener.handle(record)):
-        sys.stdout.buffer.write(records.dumps(resolution).encode() + b"\n")
-        sys.stdout.buffer.flush()
+        print(records.dumps(resolution), flush=True)

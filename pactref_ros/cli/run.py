@@ -17,13 +17,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    """Like the launch file: a node that crashes is started again, and one set up wrongly ends all."""
+    """As under launch, a node that crashes is restarted, and one set up wrongly ends all."""
     require_ros()
     graph = from_options(options, GraphSettings)
     specs = live_graph(graph)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with closing(Processes(graph.namespace)) as processes:
         processes.start_graph(specs)
+        if graph.rqt:
+            processes.open_window()
         _log.info("running %s; Ctrl-C ends them", ", ".join(processes.running))
         try:
             while True:

@@ -16,7 +16,7 @@ Points = NDArray[np.float64]
 
 
 def free_spot(scene: Scene, piece: Piece, place: Place | None, default: Point) -> Point | None:
-    """Where the piece's grasp point should go: clear of all others, and as near the wish as can be."""
+    """Where the piece's grasp point should go: clear of the others, and nearest the wish."""
     if piece.x is None or piece.y is None:
         return None
     size = np.array([scene.aspect or 4 / 3, 1.0])

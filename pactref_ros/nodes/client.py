@@ -45,14 +45,14 @@ class Client:
             self._publishers[topic] = self.node.create_publisher(kind, topic, qos)
         return self._publishers[topic]
 
-    def send(self, topic: str, message: Any, kind: type | None = None) -> None:
-        """Publish a message, a record, a `str` as a String, or serialised bytes of a `kind`."""
+    def send(self, topic: str, message: Any) -> None:
+        """Publish a message, a record, or a `str` as a String."""
         if isinstance(message, records.Record):
             message = records.dumps(message)
         if isinstance(message, str):
             message = String(data=message)
         if topic not in self._publishers:
-            publisher = self.publisher(kind or type(message), topic)
+            publisher = self.publisher(type(message), topic)
             self.wait(lambda: publisher.get_subscription_count() > 0, f"a subscriber to {topic}")
             self.wait(self._heard_by_all, f"all subscribers to {topic}")
         self._publishers[topic].publish(message)
@@ -61,7 +61,10 @@ class Client:
         self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = EVENTS
     ) -> None:
         # rclpy inspects the callback's signature, which a built-in method may lack.
-        self.node.create_subscription(kind, topic, lambda message: callback(message), qos)
+        def receive(message: Any) -> None:
+            callback(message)
+
+        self.node.create_subscription(kind, topic, receive, qos)
 
     def collect(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> list[Any]:
         """A list that grows by each message."""

@@ -31,6 +31,7 @@ class Processes:
     def __init__(self, namespace: str, log: IO[bytes] | None = None) -> None:
         self.namespace = namespace
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self._windows: list[subprocess.Popen[bytes]] = []
         self._log = log
 
     def start(self, node: str, parameters: Mapping[str, object], *ros_arguments: str) -> None:
@@ -39,14 +40,12 @@ class Processes:
         for name, value in parameters.items():
             # JSON is YAML in which "no" and "007" stay text.
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-        self.running[node] = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=self._log or sys.__stderr__,
-            stderr=self._log,
-            env={**os.environ, PARENT: str(os.getpid())},
-            start_new_session=True,  # Ctrl-C goes to the owner, which ends them in order
-        )
+        self.running[node] = self._spawn(command, self._log)
+
+    def open_window(self) -> None:
+        """The graph goes on if the window is closed, or cannot open and says why."""
+        command = [sys.executable, "-m", "pactref_ros", "gui", "--namespace", self.namespace]
+        self._windows.append(self._spawn(command, None))
 
     def start_graph(self, specs: Iterable[NodeSpec], *ros_arguments: str) -> None:
         for spec in specs:
@@ -63,10 +62,23 @@ class Processes:
         return _reap(self.running.pop(node))
 
     def close(self) -> None:
-        for process in self.running.values():
+        processes = [*self.running.values(), *self._windows]
+        self.running, self._windows = {}, []
+        for process in processes:
             process.send_signal(signal.SIGINT)
-        while self.running:
-            _reap(self.running.popitem()[1])
+        for process in processes:
+            _reap(process)
+
+    @staticmethod
+    def _spawn(command: list[str], log: IO[bytes] | None) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=log or sys.__stderr__,
+            stderr=log,
+            env={**os.environ, PARENT: str(os.getpid())},
+            start_new_session=True,  # Ctrl-C goes to the owner, which ends them
+        )
 
 
 def _reap(process: subprocess.Popen[bytes]) -> int:

@@ -8,7 +8,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
-from pactref_ros.graph import BAD_SETUP, RESTART_DELAY, NodeSpec
+from pactref_ros.graph import BAD_SETUP, RESTART_DELAY, NodeSpec, SharedSettings
 from pactref_ros.settings import S, build, describe
 
 PACKAGE = "pactref_ros"
@@ -33,7 +33,20 @@ def description(group: type[S], actions: Callable[[S], Sequence[Any]]) -> Launch
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def node(spec: NodeSpec, namespace: str) -> Node:
+def nodes(specs: Sequence[NodeSpec], graph: SharedSettings) -> list[Node]:
+    actions = [_node(spec, graph.namespace) for spec in specs]
+    if graph.rqt:
+        # rqt caches its list of plugins, and so would not know a new one.
+        plugin = ["--force-discover", "--standalone", "pactref_ros.gui.plugin.PactrefPlugin"]
+        actions.append(
+            Node(
+                package="rqt_gui", executable="rqt_gui", namespace=graph.namespace, arguments=plugin
+            )
+        )
+    return actions
+
+
+def _node(spec: NodeSpec, namespace: str) -> Node:
     # Without its type, a text such as "007" would be read as a number.
     values = {k: ParameterValue(v, value_type=type(v)) for k, v in spec.parameters.items()}
     return Node(
@@ -45,11 +58,11 @@ def node(spec: NodeSpec, namespace: str) -> Node:
         output="screen",
         respawn=True,
         respawn_delay=RESTART_DELAY,
-        on_exit=fail_on_bad_setup,
+        on_exit=_fail_on_bad_setup,
     )
 
 
-def fail_on_bad_setup(event: Any, context: LaunchContext) -> None:
+def _fail_on_bad_setup(event: Any, context: LaunchContext) -> None:
     # Left alone, `ros2 launch` would carry on without the node, and end with status 0.
     if event.returncode == BAD_SETUP and not context.is_shutdown:
         raise RuntimeError(f"{event.process_name} could not start: see its message above")

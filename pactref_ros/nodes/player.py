@@ -66,7 +66,7 @@ class Player:
             self._client.waited(partial(self._score.has_choice, last_final), _LAST_ANSWER)
 
     def listen(self, steps: Iterable[tuple[float, records.Input]], patience: float) -> None:
-        """Keeps step with a bag that someone else plays, until its end or `patience` s of silence."""
+        """Keeps step with a bag that another plays, until its end or `patience` s of silence."""
         score = self._score
         _log.info("waiting for the bag to be played")
         self._client.wait(lambda: score.choices, "the bag to be played", math.inf)

@@ -43,6 +43,7 @@ def run(name: str) -> int:
         print(f"{name}: {error}", file=sys.stderr)
         return BAD_SETUP
     logging.getLogger("pactref_ros").addHandler(RosLog(node))
+    executor = SingleThreadedExecutor()
     try:
         if node.get_parameter("autostart").value:
             node.trigger_configure()
@@ -50,14 +51,14 @@ def run(name: str) -> int:
                 node.trigger_activate()
             if node.failure:
                 return BAD_SETUP
-        executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not ending.is_set() and parent in (0, os.getppid()):
-            executor.spin_once(timeout_sec=0.2)
+            executor.spin_once(timeout_sec=1.0)  # the diagnostics timer wakes it sooner
         return 0
     finally:
         # Called directly, because the state machine refuses a second shutdown.
         node.on_shutdown(None)
+        executor.shutdown()
         node.destroy_node()
         rclpy.try_shutdown()
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
+from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
 
@@ -27,10 +28,14 @@ def detected(client: Client, items: Iterable[tuple[float, Item]]) -> Iterator[tu
     client.wait_ready(["detector"])
     tracked = seen = Scene(())
     ids: dict[str, str] = {}
+    connected = False
     for time, item in items:
         if isinstance(item, Stored):
             kind = Image if item.topic == "image_raw" else CompressedImage
-            client.send(item.topic, item.data, kind)
+            if not connected:
+                _connect(client, kind, item.topic)
+                connected = True
+            client.publisher(kind, item.topic).publish(item.data)
             client.wait(
                 lambda: scenes, f"the detector to read the frame at {time:.2f} s", _PATIENCE
             )
@@ -48,6 +53,19 @@ def detected(client: Client, items: Iterable[tuple[float, Item]]) -> Iterator[tu
                 yield time, replace(item, piece=ids[item.piece])
         else:
             yield time, item
+
+
+def _connect(client: Client, kind: type, topic: str) -> None:
+    """The detector subscribes reliably only once it has seen that we publish so."""
+    publisher = client.publisher(kind, topic)
+
+    def connected() -> bool:
+        readers = client.node.get_subscriptions_info_by_topic(publisher.topic_name)
+        kinds = [r.qos_profile.reliability for r in readers if r.node_name == "detector"]
+        matched = publisher.get_subscription_count() == len(readers)
+        return matched and kinds == [ReliabilityPolicy.RELIABLE]
+
+    client.wait(connected, f"the detector to subscribe to {topic}")
 
 
 def _same_pieces(tracked: Scene, seen: Scene) -> dict[str, str]:

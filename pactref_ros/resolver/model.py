@@ -79,7 +79,10 @@ class Model:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
             new = Path(scratch)
-            parts = {"language": self.taggers, **{name: self._part(name) for name in self._methods}}
+            parts: dict[str, Taggers | Method] = {
+                "language": self.taggers,
+                **{name: self._part(name) for name in self._methods},
+            }
             for name, part in parts.items():
                 (new / name).mkdir()
                 part.save(new / name)

@@ -3,7 +3,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "pactref_ros"
-NODES = ["asr", "disfluency", "detector", "resolver", "table", "recorder"]
+NODES = ["asr", "disfluency", "detector", "resolver", "arm", "table", "recorder"]
 MESSAGES = ["std", "sensor", "geometry", "visualization", "diagnostic", "trajectory"]
 
 setup(
@@ -51,7 +51,7 @@ setup(
     ],
     extras_require={
         # ROS 2 itself, as third-party wheels. Never install these over a system's ROS.
-        "ros": ["ros-rclpy[fastrtps]", *(f"ros-{kind}-msgs" for kind in MESSAGES)],
+        "ros": ["ros-rclpy[fastrtps]", "ros-std-srvs", *(f"ros-{kind}-msgs" for kind in MESSAGES)],
         "gui": ["PySide6-Essentials"],
         "test": ["pytest", "hypothesis"],
     },

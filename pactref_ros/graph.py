@@ -19,6 +19,7 @@ NODE_SETTINGS = {
     "disfluency": "pactref_ros.language.settings:DisfluencySettings",
     "detector": "pactref_ros.vision.settings:DetectorSettings",
     "resolver": "pactref_ros.dialogue.settings:DialogueSettings",
+    "arm": "pactref_ros.arm.settings:ArmSettings",
     "table": "pactref_ros.sim.settings:TableSettings",
     "recorder": "pactref_ros.bags.settings:RecorderSettings",
 }
@@ -76,6 +77,10 @@ class NodeSpec(NamedTuple):
 def live_graph(graph: GraphSettings) -> list[NodeSpec]:
     simulated = graph.camera == "sim"
     calibration = "sim" if simulated else graph.calibration
+    if graph.arm not in ("auto", "none") and not calibration:
+        raise UserError("an arm needs a calibration: see `pactref calibrate --help`")
+    if graph.arm in ("grbl", "trajectory") and simulated:
+        raise UserError("a real arm cannot work on the simulated table: name a camera")
     run = secrets.token_hex(4)
     nodes: dict[str, Parameters] = _dialogue_nodes(graph)
     nodes["resolver"].update(partner=graph.partner, store=graph.store, run=run)
@@ -88,6 +93,9 @@ def live_graph(graph: GraphSettings) -> list[NodeSpec]:
     if graph.camera != "none":
         camera = "topic" if simulated else graph.camera
         nodes["detector"] = {"camera": camera, "calibration": calibration}
+    arm = {"auto": "sim" if simulated else "none"}.get(graph.arm, graph.arm)
+    if arm != "none":
+        nodes["arm"] = {"backend": arm, "calibration": calibration, "port": graph.port}
     if graph.record:
         nodes["recorder"] = {"bag": graph.record, "run": run}
     return _specs(nodes, graph, graph.use_sim_time)

@@ -21,6 +21,7 @@ COMMANDS = {
     "transcribe": "recognise speech from a file or a microphone",
     "detect": "find the pieces in images",
     "calibrate": "map the camera's image to the robot's table",
+    "arm": "home or release the running gantry",
     "pacts": "list, export or delete stored pacts",
     "train": "train a model on a corpus",
     "eval": "measure the methods on a corpus",

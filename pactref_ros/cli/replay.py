@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("bag", help="a bag's folder, or a bare .db3 or .mcap file")
     add_options(parser, ReplaySettings, only=("rate",))
     add_options(parser, SharedSettings, only=("model", "method", "lang", "params", "namespace"))
-    add_options(parser, AsrSettings, only=("speech_model",))
+    add_options(parser, AsrSettings, only=("speech_model", "audio_rate"))
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON line")
     parser.add_argument(
         "--choices", type=Path, help="write each utterance's resolution to this file"
@@ -102,8 +102,12 @@ def _replay(
     if bag.has("audio"):
         from pactref_ros.bags.audio import recognised
 
+        lang = str(state.settings["lang"])
         speech = AsrSettings(
-            source=TOPIC, lang=str(state.settings["lang"]), speech_model=options.speech_model
+            source=TOPIC,
+            lang=lang,
+            speech_model=options.speech_model,
+            audio_rate=options.audio_rate,
         )
         items = recognised(items, speech)
     if bag.needs_detector and not options.listen:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pactref_ros.arm.commands import Command
 from pactref_ros.dialogue.conversation import Conversation
 from pactref_ros.dialogue.floor import Goal, Halt
-from pactref_ros.dialogue.free_spot import free_spot
+from pactref_ros.dialogue.free_spot import free_spot, landed
 from pactref_ros.dialogue.placement import Place
 from pactref_ros.dialogue.questions import Questions
 from pactref_ros.dialogue.trial import Trial
@@ -14,6 +14,7 @@ from pactref_ros.records import Piece, Pose
 
 _SLOWEST = 0.2  # share of the top speed, so that the arm still arrives when in great doubt
 _CONFIRMED_HOVER = 0.3  # seconds
+_CARRYING = 60.0  # seconds for which a taken piece's place is kept free for it
 _PICK_PATIENCE = 5.0  # seconds that a pick waits for a clear view of its piece
 
 
@@ -52,6 +53,7 @@ class Behaviour:
         self._questions = Questions(lang)
         self._errand: _Errand | None = None
         self._taken: _Errand | None = None
+        self._landings: dict[str, tuple[float, Piece]] = {}
         self._asked = ""
         self._seen_at: float | None = None
         self.halted = False
@@ -143,11 +145,14 @@ class Behaviour:
             return
         errand.wish = wish
         default = (settings.place_x, settings.place_y)
-        spot = free_spot(self._conversation.scene, piece, trial.place, default)
+        self._landings = {k: v for k, v in self._landings.items() if now - v[0] < _CARRYING}
+        on_their_way = [lying for _, lying in self._landings.values()]
+        spot = free_spot(self._conversation.scene, piece, trial.place, default, on_their_way)
         if first:
             self._taken = errand
             errand.pick_at = now if trial.confirmed else now + hover
         if spot is not None:
+            self._landings[piece.id] = (now, landed(piece, spot))
             errand.last = Command("take", now, errand.id, piece.id, speed, hover, spot)
             yield errand.last
         elif piece.x is not None:
@@ -162,6 +167,8 @@ class Behaviour:
 
     def _cancel(self, errand: _Errand, now: float) -> Iterator[Act]:
         errand.pick_at = None
+        if errand is self._taken:
+            self._landings.pop(errand.piece, None)
         if errand is self._taken and errand.trial.confirmed != errand.piece:
             self._taken = None
         if errand.last:

@@ -1,6 +1,9 @@
 """Finds room on the table to put a piece down."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pactref_ros.dialogue.placement import Place
@@ -15,12 +18,20 @@ _BESIDE = 0.15
 Points = NDArray[np.float64]
 
 
-def free_spot(scene: Scene, piece: Piece, place: Place | None, default: Point) -> Point | None:
+def free_spot(
+    scene: Scene,
+    piece: Piece,
+    place: Place | None,
+    default: Point,
+    on_their_way: Sequence[Piece] = (),
+) -> Point | None:
     """Where the piece's grasp point should go: clear of the others, and nearest the wish."""
     if piece.x is None or piece.y is None:
         return None
     size = np.array([scene.aspect or 4 / 3, 1.0])
-    others = [p for p in scene.pieces if p.id != piece.id and None not in (p.x, p.y)]
+    others = [
+        p for p in (*on_their_way, *scene.pieces) if p.id != piece.id and None not in (p.x, p.y)
+    ]
     centre = np.array([piece.x, piece.y]) * size
     own = _edge_points(piece, size) - centre
     low, high = _GAP - own.min(axis=0), size - _GAP - own.max(axis=0)
@@ -49,6 +60,14 @@ def free_spot(scene: Scene, piece: Piece, place: Place | None, default: Point) -
             x, y = (spot - centre) / size + (piece.grasp or (piece.x, piece.y))
             return float(x), float(y)
     return None
+
+
+def landed(piece: Piece, spot: Point) -> Piece:
+    """The piece as it will lie once its grasp point is at the spot."""
+    x, y = piece.x or 0.0, piece.y or 0.0
+    dx, dy = (to - at for to, at in zip(spot, piece.grasp or (x, y), strict=True))
+    outline = tuple((a + dx, b + dy) for a, b in piece.outline)
+    return replace(piece, x=x + dx, y=y + dy, grasp=spot, outline=outline)
 
 
 def _edge_points(piece: Piece, size: Points) -> Points:

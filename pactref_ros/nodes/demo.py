@@ -19,7 +19,7 @@ from pactref_ros.errors import UserError
 from pactref_ros.language.words import fold
 from pactref_ros.nodes.client import Client
 from pactref_ros.nodes.images import to_array
-from pactref_ros.nodes.qos import NEWEST
+from pactref_ros.nodes.qos import LATCHED, NEWEST
 from pactref_ros.records import Piece, Resolution, Scene
 from pactref_ros.sim.speaker import Speaker
 from pactref_ros.sim.story import story
@@ -42,10 +42,12 @@ class Demo:
         client.subscribe(Image, "image_raw", self._frames.append, NEWEST)
         for topic in ("scene", "speech/fluent", "resolution"):
             client.subscribe(String, topic, self._on_record)
+        self._arm = client.collect(String, "arm/state", LATCHED)
         client.publisher(Int16MultiArray, "audio")
         client.publisher(String, "text")
         client.wait_ready(nodes)
         client.wait(lambda: self._scene.pieces and self._frames, "the camera")
+        self._wait_for_arm()
         print("On the table:", ", ".join(map(_looks, self._scene.pieces)), end="\n\n", flush=True)
 
     def tell_story(self) -> None:
@@ -59,8 +61,14 @@ class Demo:
                 self._speak(speaker, request.correction).piece, request.means
             ):
                 raise UserError("the robot did not follow the correction")
+            self._arm.clear()
             self._speak(speaker, script.yes)
-            print(flush=True)
+            self._wait_for_arm()
+            moved = next(p for p in self._scene.pieces if p.best_shape() == request.means)
+            print(
+                f"  gantry put the {_looks(moved)} down at ({moved.x:.2f}, {moved.y:.2f})\n",
+                flush=True,
+            )
         self._save([panels[0], panels[-1]])
         print(f"The table with its scores, before and after the name was learned: {self._picture}")
 
@@ -111,6 +119,9 @@ class Demo:
         while self._said:
             print(f'  robot  "{self._said.pop(0).data}"')
         return choice
+
+    def _wait_for_arm(self) -> None:
+        self._client.wait(lambda: self._arm and self._arm[-1].data == "idle", "the gantry to rest")
 
     def _on_record(self, message: String) -> None:
         record = records.loads(message.data)

@@ -119,6 +119,15 @@ def test_it_is_put_next_to_a_piece_and_not_on_any():
     assert 0.2 <= min(gaps.values()) <= gaps["I"] < 0.26
 
 
+def test_a_place_is_not_given_away_twice_before_the_first_piece_has_landed():
+    talk, places = Talk(), []
+    for words in ("the red cross", "the yellow u"):
+        talk.say(words)
+        talk.say("yes")
+        places.append(talk.last_command.place)
+    assert math.dist(*places) > 0.15
+
+
 LINES = [
     "the red cross",
     "the green one",

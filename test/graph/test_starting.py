@@ -53,7 +53,7 @@ def test_the_graph_starts_answers_and_ends_cleanly(graph, tmp_path, command):
     with started(
         command(**arguments, params=params, record=tmp_path / "bag"), tmp_path / "log"
     ) as process:
-        graph.wait_ready(["table", "detector", "disfluency", "resolver", "recorder"])
+        graph.wait_ready(["table", "detector", "disfluency", "resolver", "arm", "recorder"])
         graph.wait(
             lambda: graph.status_values("resolver")["pieces"] == "12" and scenes, "the table"
         )

@@ -19,7 +19,7 @@ def read_textgrid(path: Path) -> Tiers:
     # The format has two encodings, and marks UTF-16 with a byte-order mark.
     wide = raw.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE))
     try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
+        text = raw.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
     except UnicodeError:
         raise UserError(f"{path}: not UTF-8 or UTF-16 text; save it as UTF-8 in Praat") from None
     values = (m[m.lastindex].replace('""', '"') for m in _VALUE.finditer(text) if m.lastindex)

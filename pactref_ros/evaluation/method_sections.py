@@ -15,6 +15,7 @@ from pactref_ros.evaluation.statistics import mcnemar, p_text
 from pactref_ros.evaluation.study import ABLATIONS, Study
 
 _BINS = 10
+_LEAST_IN_BIN = 5
 _LAST_MENTION = 15  # later ones are counted with it
 _LARGEST_MATRIX = 30
 _WORDS_SHOWN = 3
@@ -122,7 +123,13 @@ def calibration(study: Study) -> Iterator[Section]:
             )
         )
         ideal = Line((0, 100), (0, 100), "perfect calibration", None, dashed=True)
-        line = Line(said, found, run.method, study.methods.index(run.method))
+        shown = [i for i, group in enumerate(bins.values()) if len(group) >= _LEAST_IN_BIN]
+        line = Line(
+            [said[i] for i in shown],
+            [found[i] for i in shown],
+            run.method,
+            study.methods.index(run.method),
+        )
         panels.setdefault(_title(run), [ideal]).append(line)
     header = ("corpus", "split", "method", "says take", "right when it does", "calibration error")
     yield Section(
@@ -131,7 +138,11 @@ def calibration(study: Study) -> Iterator[Section]:
         "calibration error is their mean distance, weighted by each bin's references.",
         [
             Table("Confidence, %", header, rows, "calibration", printed=True),
-            Chart("Reliability", "calibration", line_charts(panels, "probability, %", "right, %")),
+            Chart(
+                f"Reliability, in bins of at least {_LEAST_IN_BIN} references",
+                "calibration",
+                line_charts(panels, "probability, %", "right, %"),
+            ),
         ],
     )
 

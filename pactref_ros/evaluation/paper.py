@@ -35,6 +35,9 @@ PUBLISHED_TABLE_2: dict[str, dict[str, tuple[float, ...]]] = {
         RETRAIN: (85.7, 88.4, 88.8, 89.9, 90.3, 90.3),
     },
 }
+# The paper does not name its one draw. Taking the first few pairs in this order gives all eleven of
+# its static baseline's figures within 0.5 points, which no other order of the seven does.
+PAPER_DRAW = tuple(f"pentocv/r{n}" for n in (3, 7, 1, 2, 4, 5, 8))
 # Section 5.1, by the number of training pairs. Beyond five, Experiment 1's settings hold.
 EXPERIMENT_2_SETTINGS = {
     1: Hyperparameters(k_ex=0.1, lam=0.1, stable=7),
@@ -141,10 +144,13 @@ def measure(
     return marks
 
 
-def drawn(folds: Iterable[Fold], pairs: int, draw: int) -> list[Fold]:
-    """Experiment 2: each fold keeps a random few of its training pairs, in their order."""
+def drawn(folds: Iterable[Fold], pairs: int, draw: int | None) -> list[Fold]:
+    """Experiment 2: each fold keeps a random few training pairs. None is the paper's draw."""
     smaller = []
     for fold in folds:
-        kept = random.Random(f"{draw} {pairs} {fold.tested}").sample(fold.training, pairs)
+        if draw is None:
+            kept = [name for name in PAPER_DRAW if name in fold.training][:pairs]
+        else:
+            kept = random.Random(f"{draw} {pairs} {fold.tested}").sample(fold.training, pairs)
         smaller.append(fold._replace(training=tuple(n for n in fold.training if n in kept)))
     return smaller

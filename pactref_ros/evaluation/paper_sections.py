@@ -83,11 +83,11 @@ def experiment_2(study: Study) -> Iterator[Section]:
                 published = paper.PUBLISHED_TABLE_2[split][name] if is_papers else ()
                 means, spreads = [], []
                 for pairs in sizes:
-                    draws = results[split, pairs, name]
+                    draws = results[split, pairs, name][: study.draws]
                     figures = [100 * marks.accuracy for marks in draws]
                     means.append(fmean(figures))
                     spreads.append(stdev(figures) if len(figures) > 1 else 0.0)
-                    against = zip(results[split, pairs, PACT], draws, strict=True)
+                    against = zip(results[split, pairs, PACT], draws, strict=False)
                     p = median(mcnemar(first.rights, second.rights) for first, second in against)
                     rows.append(
                         [
@@ -101,6 +101,7 @@ def experiment_2(study: Study) -> Iterator[Section]:
                                 max(figures),
                             ),
                             None if name == PACT else p_text(p),
+                            100 * results[split, pairs, name][-1].accuracy if published else None,
                             published[pairs - 1] if published else None,
                         ]
                     )
@@ -113,7 +114,8 @@ def experiment_2(study: Study) -> Iterator[Section]:
         yield Section(
             f"The paper's Experiment 2 ({corpus})",
             f"Training on a few pairs, drawn at random {study.draws} time(s) for each fold. The "
-            "paper reports a single draw, with settings that were tuned on it.",
+            "paper reports a single draw, with settings that were tuned on it. For its own corpus, "
+            "that draw is inferred from its figures and run as well.",
             [
                 Chart(
                     "Figure 5: accuracy by the number of training pairs, mean ± sd over draws",
@@ -122,7 +124,7 @@ def experiment_2(study: Study) -> Iterator[Section]:
                 ),
                 Table(
                     f"Table 2 ({corpus}): accuracy over {study.draws} draw(s), %",
-                    *_without_empty_columns((*header, "published"), rows),
+                    *_without_empty_columns((*header, "paper's draw", "published"), rows),
                     f"table2-{corpus}",
                     printed=True,
                 ),
@@ -205,7 +207,7 @@ def _ablations(
 def _draws(
     study: Study, dialogues: list[Dialogue], splits: Splits, is_papers: bool
 ) -> dict[tuple[str, int, str], list[Marks]]:
-    """By split, number of training pairs and system."""
+    """By split, number of training pairs and system. On PENTO-CV the paper's draw comes last."""
     tuned = paper.EXPERIMENT_2_SETTINGS if is_papers and study.settings == Hyperparameters() else {}
     tasks = {
         (split, pairs, name, draw): (
@@ -215,7 +217,7 @@ def _draws(
         for split, folds in splits.items()
         for pairs in range(1, min(_MOST_TRAINING_PAIRS + 1, *(len(f.training) for f in folds)))
         for name, system in _systems(study).items()
-        for draw in range(study.draws)
+        for draw in [*range(study.draws), *[None] * is_papers]
     }
     results: dict[tuple[str, int, str], list[Marks]] = {}
     done = in_parallel(measure, list(tasks.values()), study.jobs, "Experiment 2")

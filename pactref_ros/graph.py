@@ -4,10 +4,11 @@ import secrets
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
+import msgspec
 from msgspec import Meta
 
 from pactref_ros.errors import UserError
-from pactref_ros.settings import Settings
+from pactref_ros.settings import S, Settings, build
 
 NAMESPACE = "pactref"
 BAD_SETUP = 2  # a node's exit status where starting it again would not help
@@ -66,12 +67,28 @@ class GraphSettings(SharedSettings, frozen=True):
 
 
 Parameters = dict[str, str | bool | int | float]
+_ParameterFile = dict[str, dict[str, dict[str, object]]]
 
 
 class NodeSpec(NamedTuple):
     name: str
     files: tuple[Path, ...]  # parameter files, later ones winning
     parameters: Parameters  # and these win over all of them
+
+    def settings(self, group: type[S]) -> S:
+        """As the node will have them, for files whose keys name it or are a wildcard."""
+        values: dict[str, object] = {}
+        for file in self.files:
+            try:
+                tables = msgspec.yaml.decode(file.read_text("utf-8-sig"), type=_ParameterFile)
+            except (msgspec.MsgspecError, UnicodeError) as error:
+                cause = " ".join(str(error).split())
+                raise UserError(f"{file} is not a ROS parameter file: {cause}") from None
+            for key, table in tables.items():
+                if key.rpartition("/")[2] in (self.name, "*", "**"):
+                    values |= table.get("ros__parameters", {})
+        given = values | self.parameters
+        return build(group, {k: v for k, v in given.items() if k in group.__struct_fields__})
 
 
 def live_graph(graph: GraphSettings) -> list[NodeSpec]:

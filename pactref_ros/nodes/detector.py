@@ -9,7 +9,6 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
-from pactref_ros.errors import UserError
 from pactref_ros.nodes.base import WARN, Health, PactNode
 from pactref_ros.nodes.cameras import DirectCamera, TopicCamera
 from pactref_ros.nodes.images import to_message
@@ -85,15 +84,11 @@ class DetectorNode(PactNode[DetectorSettings]):
             self._scores, self._chosen = resolution.scores, resolution.piece
 
     def _note_lens(self, info: CameraInfo) -> None:
-        if not info.k[0]:  # how a driver says that it is not calibrated
-            return
-        if info.distortion_model == "equidistant":
-            raise UserError("cannot undo a fisheye lens; remap image_raw to a rectified topic")
-        try:
-            lens = Lens((info.width, info.height), tuple(map(float, info.k)), tuple(info.d))
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        self._detector.use_lens(lens)
+        if self._calibration and info.k[0]:  # an uncalibrated driver sends zeros
+            size, model = (info.width, info.height), info.distortion_model
+            self._detector.use_lens(
+                Lens.from_camera_info(size, info.k.tolist(), list(info.d), model)
+            )
 
     def _check_silence(self) -> None:
         timeout = self.settings.timeout

@@ -10,7 +10,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from pactref_ros.records import Piece, Scene
 from pactref_ros.vision.calibration import Calibration
-from pactref_ros.vision.shapes import GEOMETRY, turn
+from pactref_ros.vision.shapes import GEOMETRY, cell_width, turn
 
 UNCALIBRATED_FRAME = "table_uncalibrated"  # in which the image is one unit high
 
@@ -45,10 +45,8 @@ def _body(piece: Piece, scene: Scene, calibration: Calibration | None) -> Marker
     def located(x: float, y: float) -> tuple[float, float]:
         return calibration.to_metres(x, y) if calibration else (x * (scene.aspect or 1), 1 - y)
 
-    shape = GEOMETRY[piece.best_shape() or ""]
-    ring = [located(*corner) for corner in piece.outline]
-    perimeter = sum(map(math.dist, ring, ring[1:] + ring[:1]))
-    cell = perimeter / len(shape.sides)
+    shape = piece.best_shape() or ""
+    cell = cell_width(shape, [located(*corner) for corner in piece.outline])
     height = (calibration and calibration.thickness) or cell / 2
     x, y = located(piece.x or 0.0, piece.y or 0.0)
     yaw = math.radians(piece.angle or 0) + (calibration.heading if calibration else 0)
@@ -56,7 +54,7 @@ def _body(piece: Piece, scene: Scene, calibration: Calibration | None) -> Marker
     body = Marker(ns="pieces", type=Marker.CUBE_LIST, scale=Vector3(x=cell, y=cell, z=height))
     body.pose.position = Point(x=x, y=y, z=(calibration.surface if calibration else 0) + height / 2)
     body.pose.orientation.z, body.pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-    cells = cell * shape.cells @ turn(0, bool(piece.mirrored)).T
+    cells = cell * GEOMETRY[shape].cells @ turn(0, bool(piece.mirrored)).T
     body.points = [Point(x=right, y=-down) for right, down in cells.tolist()]
     body.color = ColorRGBA(r=red, g=green, b=blue, a=1.0 if piece.visible else 0.3)
     return body

@@ -10,6 +10,7 @@ import numpy as np
 
 from pactref_ros.records import Point
 from pactref_ros.sim.world import CALIBRATION, DEPTH, RGB, WIDTH, Joints, Solid
+from pactref_ros.vision.calibration import Lens
 
 _DISTANCE = 0.6  # metres from the camera to the middle of the table
 _SHADOW = np.array([0.35, -0.45])  # metres along the table for each metre of height
@@ -47,6 +48,11 @@ class Camera:
     @property
     def focal_length(self) -> float:
         return min(self.size[0] / WIDTH, self.size[1] / DEPTH) * _DISTANCE * self.zoom
+
+    @property
+    def lens(self) -> Lens:
+        focal, x, y = self.focal_length, (self.size[0] - 1) / 2, (self.size[1] - 1) / 2
+        return Lens(self.size, (focal, 0, x, 0, focal, y, 0, 0, 1))
 
     def project(self, points: np.ndarray, z: float) -> np.ndarray:
         """Pixels of points at a height."""

@@ -1,6 +1,7 @@
 """What ties the camera's pixels to the robot's table, and the file that keeps it."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,18 @@ class Lens(msgspec.Struct, frozen=True):
         if len(self.distortion) not in (0, 4, 5, 8, 12, 14):
             raise ValueError("distortion needs 4, 5, 8, 12 or 14 coefficients")
 
+    @classmethod
+    def from_camera_info(
+        cls, size: Size, matrix: Sequence[float], distortion: Sequence[float], model: str
+    ) -> "Lens":
+        if model == "equidistant":
+            raise UserError("cannot undo a fisheye lens; use a rectified image")
+        fields = {"size": size, "matrix": matrix, "distortion": distortion}
+        try:
+            return msgspec.convert(fields, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise UserError(f"bad camera_info: {error}") from None
+
 
 class _Versioned(msgspec.Struct, frozen=True):
     version: int
@@ -47,6 +60,7 @@ class Calibration(_Versioned, frozen=True, forbid_unknown_fields=True):
     surface: float = 0.0  # z of the table
     thickness: Annotated[float, Meta(ge=0)] = 0.0  # of the pieces
     lens: Lens | None = None
+    assumed_lens: Lens | None = None  # worked out from the corners, for want of a measured one
 
     def __post_init__(self) -> None:
         if len(self.pixels) != len(self.points):

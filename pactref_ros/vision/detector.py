@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from msgspec.structs import replace
 
@@ -19,7 +20,7 @@ from pactref_ros.vision.watcher import Watcher, changes
 
 _SURVEY_PERIOD = 1.0  # seconds between attempts to find the scale, while the picture changes
 _FEW = 3  # pieces: with fewer in view, the scale may have come from something else
-_OVERVIEW = 320  # pixels across a picture that only shows whether anything has changed
+_OVERVIEW = 320, 240  # of a picture that only shows whether anything has changed
 _NEGLIGIBLE = 0.005
 
 
@@ -36,6 +37,9 @@ class Detector:
         corners: Sequence[Point] | None = None,
         memory: float = DetectorSettings().memory,
     ):
+        # Once a block this large has been freed, glibc keeps smaller ones for reuse. Without that,
+        # page faults on each frame's arrays take a fifth of the time.
+        np.empty(30 * 2**20, np.uint8)
         self.view: View | None = None  # of the latest frame
         self._calibration, self._corners = calibration, corners
         self._lens: Lens | None = None
@@ -80,16 +84,13 @@ class Detector:
     def _survey(self, image: np.ndarray, view: View) -> None:
         if self._time - self._surveyed < _SURVEY_PERIOD:
             return
-        overview, before = (
-            thumbnail(self._view(view.size).flatten(image, _OVERVIEW)),
-            self._overview,
-        )
+        overview, before = thumbnail(cv2.resize(image, _OVERVIEW)), self._overview
         if before is not None and not changes(before, overview, 1.0).any():
             return
         self._overview, self._surveyed = overview, self._time
         scale = find_scale(image, view, free_aspect=bool(self._corners) and not self._watcher)
         if scale and not (self._watcher and self._watcher.suits(scale)):
-            self.view, self._watcher = scale.view, Watcher(scale, image)
+            self.view, self._watcher = scale.view, Watcher(scale)
 
     def _piece(self, track: Track, watcher: Watcher) -> Piece:
         if track.record is None:

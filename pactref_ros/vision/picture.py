@@ -7,19 +7,25 @@ import numpy as np
 
 CELL = 14.0  # pixels: pictures are scaled so that a piece's cell is about this wide
 
-# On a logarithmic scale, shade shifts all channels alike. The offset tames noise in the dark.
-_LOGARITHM = (100 * np.log(np.arange(256) + 40)).astype(np.float32)
-# Lightness, red against green, and yellow against blue. Lightness counts less, for shade.
-_OPPONENTS = np.array([[0.2, 0.2, 0.2], [0, -0.8, 0.8], [-0.8, 0.4, 0.4]], np.float32)
+# From BGR to brightness, red against green, and yellow against blue.
+_OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -80, 80], [-80, 40, 40]], np.float32)
+_DARK = 40  # grey levels added to the brightness, which tames noise in the dark
+_LIGHTNESS = 60  # its weight is low, because shade changes it
 _SUM = np.ones((1, 3), np.float32)
-_ROW = 1024
+_ROW = 256
 
 
 class Picture:
     def __init__(self, bgr: np.ndarray, gain: float = 1.0):
         self.bgr = bgr
         self.size = bgr.shape[1], bgr.shape[0]
-        self._levels = _LOGARITHM[np.minimum(np.arange(256) * gain, 255).astype(int)]
+        self._gain = gain
+
+    def at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Colours at points. For a few, converting just those beats converting the picture."""
+        if "sharp" in vars(self) or x.size > self.bgr.size // 20:
+            return sample(self.sharp, x, y)
+        return self._opponents(sample(self.bgr, x, y).reshape(1, -1, 3)).reshape(*x.shape, 3)
 
     @cached_property
     def sharp(self) -> np.ndarray:
@@ -31,25 +37,42 @@ class Picture:
         return self._opponents(cv2.medianBlur(self.bgr, 5))
 
     @cached_property
+    def table(self) -> np.ndarray:
+        """The prevailing colour."""
+        return np.median(self.smooth[::8, ::8], axis=(0, 1))
+
+    @cached_property
+    def silhouette(self) -> np.ndarray:
+        """One colour for the table and another for all else, whatever its pattern."""
+        distance = length(cv2.subtract(self.sharp, np.append(self.table, 0).astype(float)))
+        return cv2.cvtColor(2 * distance.clip(20, 45), cv2.COLOR_GRAY2BGR)
+
+    @cached_property
     def slopes(self) -> tuple[np.ndarray, np.ndarray]:
-        return _slopes(self.sharp)
+        return cv2.Sobel(self.sharp, -1, 1, 0, scale=1 / 8), cv2.Sobel(
+            self.sharp, -1, 0, 1, scale=1 / 8
+        )
 
     @cached_property
     def edges(self) -> np.ndarray:
         """Change of colour for each pixel of distance."""
-        return _magnitude(*self.slopes)
-
-    @cached_property
-    def smooth_edges(self) -> np.ndarray:
-        return _magnitude(*_slopes(self.smooth))
+        dx, dy = self.slopes
+        return cv2.sqrt(dot(dx, dx) + dot(dy, dy))
 
     def _opponents(self, bgr: np.ndarray) -> np.ndarray:
-        return cv2.transform(cv2.LUT(bgr, self._levels), _OPPONENTS)
+        """Shade scales all channels alike, so it leaves the ratios alone."""
+        brightness, red, yellow = cv2.split(cv2.transform(bgr.astype(np.float32), _OPPONENTS))
+        brightness = np.add(brightness, _DARK / self._gain, dtype=np.float32)
+        return cv2.merge([_LIGHTNESS * np.log(brightness), red / brightness, yellow / brightness])
 
 
 def exposure(bgr: np.ndarray) -> float:
     """The gain that brightens a dim picture."""
-    return float(np.clip(200 / (np.percentile(bgr[::8, ::8], 97) + 1), 1, 4))
+    pixels = bgr[::6, ::6].reshape(-1, 3).T.astype(np.float32)
+    bright, brightest = np.sort(pixels.mean(axis=0)), np.sort(pixels.max(axis=0))
+    count = len(bright)
+    gain = min(210 / (bright[count * 97 // 100] + 1), 255 / (brightest[count * 995 // 1000] + 1))
+    return float(np.clip(gain, 1, 4))
 
 
 def sample(image: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -70,11 +93,3 @@ def length(colours: np.ndarray) -> np.ndarray:
 def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Of two three-channel images, pixel by pixel."""
     return cv2.transform(first * second, _SUM)
-
-
-def _slopes(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return cv2.Sobel(image, -1, 1, 0, scale=1 / 8), cv2.Sobel(image, -1, 0, 1, scale=1 / 8)
-
-
-def _magnitude(dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
-    return cv2.sqrt(dot(dx, dx) + dot(dy, dy))

@@ -18,7 +18,12 @@ class DetectorSettings(Settings, frozen=True):
     ] = ""
     memory: Annotated[
         float,
-        Meta(description="Seconds for which a hidden piece stays in the scene.", ge=0, le=3600),
+        Meta(
+            description="Seconds that a piece which has gone stays in the scene, not visible. "
+            "One that is only covered stays six times as long.",
+            ge=0,
+            le=3600,
+        ),
     ] = 10.0
     timeout: Annotated[
         float,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pactref_ros.records import SHAPES
+from pactref_ros.records import SHAPES, Point
 
 _LETTERS = {
     "F": ".## ##. .#.",
@@ -53,6 +53,11 @@ def attitude(shape: str, matrix: np.ndarray) -> tuple[float, bool]:
         options.append((mirrored, abs(angle), angle))
     mirrored, _, angle = min(options)
     return angle, mirrored
+
+
+def cell_width(shape: str, outline: list[Point]) -> float:
+    """In the outline's units."""
+    return sum(map(math.dist, outline, outline[1:] + outline[:1])) / len(GEOMETRY[shape].sides)
 
 
 def _shape(drawing: str) -> Shape:

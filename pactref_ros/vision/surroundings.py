@@ -6,13 +6,15 @@ import cv2
 import numpy as np
 
 from pactref_ros.vision.colour import white_balance
-from pactref_ros.vision.fitting import CELLS, Fits
-from pactref_ros.vision.picture import CELL, Picture, length, sample
-from pactref_ros.vision.search import outlines
+from pactref_ros.vision.fitting import BAR, BESIDE, CELLS, Fits
+from pactref_ros.vision.picture import CELL, Picture, sample
+from pactref_ros.vision.selection import borders
 
 SHRINK = 4  # a thumbnail's pixel is this many of the picture's wide
 _HAND_AREA = 3 * (CELL / SHRINK) ** 2  # thumbnail pixels
 _SKIN = (((0, 35, 45), (19, 180, 255)), ((174, 35, 45), (180, 180, 255)))  # OpenCV's HSV
+_SHADES = np.array([22.0, 8.0, 8.0])  # how far the table's colour varies, in each channel
+_FEATURE = 10  # grey levels
 _FINGER = np.ones((3, 3), np.uint8)
 
 
@@ -22,36 +24,72 @@ def thumbnail(bgr: np.ndarray) -> np.ndarray:
     return bgr
 
 
+def strongest(bgr: np.ndarray) -> np.ndarray:
+    blue, green, red = cv2.split(bgr)
+    return np.maximum(np.maximum(blue, green), red)
+
+
 class Surroundings:
     def __init__(self, small: np.ndarray, gain: float, pieces: Fits):
         self._small, self._gain = small, gain
-        covered = np.zeros(small.shape[:2], np.uint8)
-        for outline in outlines(pieces):
-            cv2.fillPoly(covered, [(outline / SHRINK).astype(np.int32)], (1,))
+        self._size = small.shape[1], small.shape[0]
+        covered = pieces.mask(self._size, SHRINK)
         self._open = cv2.dilate(covered, _FINGER) == 0
-        rest = small[::3, ::3][self._open[::3, ::3]]
-        self._table = np.median(rest, axis=0) if len(rest) else np.full(3, 200.0)
+        rest = np.sort(small[::4, ::4][self._open[::4, ::4]], axis=0, kind="stable")
+        self._table = rest[len(rest) // 2] if len(rest) else np.full(3, 200, np.uint8)
         self.balance = gain * white_balance(self._table)  # BGR gains
 
     @cached_property
     def bare(self) -> np.ndarray:
         """Where the table shows, lit or shaded."""
-        table = Picture(self._table.astype(np.uint8).reshape(1, 1, 3), self._gain).sharp
-        difference = Picture(self._small, self._gain).sharp - table
-        difference[..., 0] /= 2.5
-        return (length(difference) < 9).view(np.uint8)
+        table = Picture(self._table.reshape(1, 1, 3), self._gain).sharp[0, 0]
+        colours = Picture(self._small, self._gain).sharp
+        return (cv2.inRange(colours, table - _SHADES, table + _SHADES) > 0).view(np.uint8)
+
+    def unexplained(self, pieces: Fits) -> np.ndarray:
+        """1 where the picture shows neither even table nor one of these pieces."""
+        spread = strongest(cv2.morphologyEx(self._small, cv2.MORPH_GRADIENT, _FINGER))
+        covered = pieces.mask(self._size, SHRINK)
+        uneven = (spread > _FEATURE / self._gain) & (
+            cv2.dilate(covered, _FINGER, iterations=2) == 0
+        )
+        strange = cv2.erode(1 - (self.bare | covered), np.ones((2, 2), np.uint8))
+        return (uneven | (strange > 0)).view(np.uint8)
 
     def vacated(self, places: Fits) -> np.ndarray:
         """For each place, whether the table shows where a piece's cells were."""
-        x, y = (places.place(CELLS).transpose(2, 0, 1) + 0.5) / SHRINK - 0.5
-        return sample(self.bare, x, y).sum(axis=1) >= 3
+        if not places.number:
+            return np.zeros(0, bool)
+        return _at(self.bare, places, CELLS).sum(axis=1) >= 3
 
-    def hand(self) -> bool:
-        """Whether a patch of skin reaches in from the table's edge."""
+    def holes(self, pieces: Fits) -> np.ndarray:
+        """Which are the table itself, showing through a gap that other pieces enclose."""
+        brighter = _at(self._small, pieces, CELLS).mean(axis=(1, 2)) > 1.04 * self._table.mean()
+        suspects = self.vacated(pieces) & ~brighter
+        if suspects.any():
+            suspects[suspects] = borders(pieces.take(suspects), pieces).max(axis=2).min(axis=1)
+        return suspects
+
+    def fingers(self, pieces: Fits) -> np.ndarray:
+        """Which are a finger: a bar with the colour of skin, and more skin beside it."""
+        bars = pieces.shape == BAR
+        if not bars.any():
+            return bars
+        within = _at(self._skin, pieces, CELLS).sum(axis=1) >= 4
+        beside = _at(self._skin & (1 - pieces.mask(self._size, SHRINK)), pieces, BESIDE).sum(axis=1)
+        suspects = bars & within & (beside >= 2)
+        return suspects & (suspects.any() and self.hand())
+
+    @cached_property
+    def _skin(self) -> np.ndarray:
         balanced = cv2.transform(self._small, np.diag(self.balance))
         hsv = cv2.cvtColor(balanced, cv2.COLOR_BGR2HSV)
         skin = np.bitwise_or(*(cv2.inRange(hsv, np.array(a), np.array(b)) for a, b in _SKIN))
-        skin = skin & self._open & ~self.bare
+        return skin & (1 - self.bare)
+
+    def hand(self) -> bool:
+        """Whether a patch of skin reaches in from the table's edge."""
+        skin = self._skin & self._open
         if cv2.countNonZero(skin) < _HAND_AREA:
             return False
         sheet = cv2.morphologyEx(self.bare, cv2.MORPH_OPEN, _FINGER)
@@ -65,5 +103,10 @@ class Surroundings:
         skin = cv2.morphologyEx(skin & over, cv2.MORPH_OPEN, _FINGER)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(skin)
         edge: np.ndarray = cv2.polylines(np.zeros_like(sheet), [hull], True, (1,), 3)
-        reaching = np.unique(labels[(edge > 0) & (skin > 0)])
+        reaching = np.unique(labels[(edge > 0) & (skin > 0)]).astype(int)
         return bool((stats[:, cv2.CC_STAT_AREA].take(reaching) > _HAND_AREA).any())
+
+
+def _at(small: np.ndarray, pieces: Fits, points: np.ndarray) -> np.ndarray:
+    x, y = (pieces.place(points).transpose(2, 0, 1) + 0.5) / SHRINK - 0.5
+    return sample(small, x, y)

@@ -8,12 +8,13 @@ import numpy as np
 from pactref_ros.records import Piece
 from pactref_ros.vision.fitting import Fits
 from pactref_ros.vision.picture import CELL
-from pactref_ros.vision.search import SURE
+from pactref_ros.vision.selection import SURE
 from pactref_ros.vision.surroundings import Surroundings
 from pactref_ros.vision.watcher import Sighting
 
 _MOST_FORGOTTEN = 100  # pieces that have left the scene, but would get their ids back
 _PROBATION = 0.5  # seconds for which an unclear newcomer must stay before it counts
+_PATIENCE = 6  # a covered piece is remembered this many times as long as one that has gone
 _SAME_PAINT = 0.3  # distance between logarithms of colours
 _SAME_PLACE = 1.0  # cells
 
@@ -24,7 +25,7 @@ class Track:
     sighting: Sighting
     paint: np.ndarray  # from the last clear sighting, which no finger has tinted
     born: float
-    seen: float
+    seen: float  # or first seen to have gone
     visible: bool = True
     vacated: bool = False  # its last place has been seen empty since
     record: Piece | None = None  # of the sighting, once made
@@ -47,6 +48,8 @@ class Tracker:
         if missing:
             empty = surroundings.vacated(Fits.joined([t.sighting.fit for t in missing]))
             for track, vacated in zip(missing, empty, strict=True):
+                if vacated and not track.vacated and self._remembers(track, time):
+                    track.seen = time
                 track.visible, track.vacated = False, track.vacated or bool(vacated)
         pairs = _match(missing, fresh)
         for column, row in pairs.items():
@@ -66,11 +69,14 @@ class Tracker:
                 if track.id is None and proven:
                     self._issued += 1
                     track.id = str(self._issued)
-        gone = [t for t in self._tracks if time - t.seen > self._memory]
+        gone = [t for t in self._tracks if not self._remembers(t, time)]
         if len(gone) > _MOST_FORGOTTEN:
             oldest = min(gone, key=lambda t: t.seen)
             self._tracks = [t for t in self._tracks if t is not oldest]
-        return [t for t in self._tracks if t.id and time - t.seen <= self._memory]
+        return [t for t in self._tracks if t.id and self._remembers(t, time)]
+
+    def _remembers(self, track: Track, time: float) -> bool:
+        return time - track.seen <= self._memory * (1 if track.vacated else _PATIENCE)
 
 
 def _assign(track: Track, sighting: Sighting) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -44,7 +45,7 @@ class View:
         """With a lens, of the plane of the pieces' tops; else of the plane that was measured."""
         pixels = _resized(np.array(calibration.pixels), calibration.size, size)
         table = np.array([calibration.to_table(*point) for point in calibration.points])
-        lens = calibration.lens or lens
+        lens = calibration.lens or lens or calibration.assumed_lens
         if lens is not None:
             matrix, distortion = intrinsics(lens, size)
             points = np.insert(np.array(calibration.points), 2, 0.0, axis=1)
@@ -58,16 +59,19 @@ class View:
             pixels = straight + high - low
         return cls(size, _homography(table, pixels), calibration.aspect, lens=lens)
 
-    @property
+    @cached_property
     def native_width(self) -> float:
         """The table's width in a flat picture that has as many pixels as the camera gives it."""
         corners = cv2.perspectiveTransform(_UNIT_SQUARE[None], self.homography)
         return float(np.sqrt(cv2.contourArea(corners.astype(np.float32)) * self.aspect))
 
+    def flat_size(self, width: float) -> Size:
+        span = width * (1 + 2 * self.margin)
+        return max(round(span), 8), max(round(span / self.aspect), 8)
+
     def flatten(self, image: np.ndarray, width: float) -> np.ndarray:
         """A flat picture in which the table is `width` pixels wide."""
-        span = width * (1 + 2 * self.margin)
-        size = max(round(span), 8), max(round(span / self.aspect), 8)
+        size = self.flat_size(width)
         excess = self.native_width / width
         while excess >= 2 and min(image.shape[:2]) > 1:  # interpolation alone would alias
             half = image.shape[1] // 2, image.shape[0] // 2
@@ -95,7 +99,7 @@ class View:
         from_rays = np.linalg.inv(self.homography @ to_table) @ matrix
         matrix = _scaling(self.size, source) @ matrix
         return cv2.initUndistortRectifyMap(
-            matrix, distortion, from_rays, np.eye(3), size, cv2.CV_16SC2
+            matrix, distortion, from_rays, np.eye(3), size, cv2.CV_32FC1
         )
 
 

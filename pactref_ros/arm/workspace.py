@@ -4,8 +4,6 @@ import cmath
 import math
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from pactref_ros.arm.settings import ArmSettings
 from pactref_ros.errors import UserError
 from pactref_ros.records import Piece, Point, Pose, Scene
@@ -73,7 +71,8 @@ class Workspace:
 def _calibration(settings: ArmSettings) -> Calibration:
     simulated = Calibration.load(SIMULATED)
     calibration = Calibration.load(settings.calibration) if settings.calibration else simulated
-    if settings.hardware and replace(calibration, lens=None) == simulated:
+    same = (calibration.frame, calibration.pixels) == (simulated.frame, simulated.pixels)
+    if settings.hardware and same:
         raise UserError(
             f"the {settings.backend} arm needs the calibration of its own table, not the "
             "simulated one: make it with `pactref calibrate`, and name it in `calibration`"

@@ -3,12 +3,13 @@
 import argparse
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 
 from pactref_ros import records
 from pactref_ros.corpus.annotations import READERS, read_annotations
-from pactref_ros.corpus.own import Said, own_dialogues
+from pactref_ros.corpus.own import CORPUS, Said, name_key, own_dialogues
 from pactref_ros.corpus.pentoref import find_dialogues, select
 from pactref_ros.corpus.table import COLUMNS, read_table
 from pactref_ros.corpus.types import Dialogue
@@ -80,8 +81,19 @@ def read_from_options(options: argparse.Namespace, only: Collection[str] = ()) -
         readers |= found
         if not found:
             files += _own_files(path)
-    own = {dialogue.id: dialogue for dialogue in _read_own(list(dict.fromkeys(files)), options)}
-    chosen = select([*readers, *own], exclude=options.exclude, only=only)
+    said, left_out = _read_own(list(dict.fromkeys(files)), options)
+    spellings = {name_key(entry.dialogue): entry.dialogue for entry in reversed(said)}
+    own_ids = {key: f"{CORPUS}/{spellings[key]}" for key in sorted(spellings)}
+    ids = [*readers, *own_ids.values()]
+    kept = set(select(ids, exclude=options.exclude, only=()))
+    own: dict[str, Dialogue] = {}
+    # An excluded dialogue must not even add its referents to the others' scene.
+    if said := [entry for entry in said if own_ids[name_key(entry.dialogue)] in kept]:
+        anaphors = corpus_words(getattr(options, "lang", "de")).anaphors
+        first, *others = own_dialogues(said, anaphors, _scene(options.scene))
+        # A skipped row may name no dialogue, so the first one carries the count for all.
+        own = {d.id: d for d in (replace(first, skipped=tuple(left_out)), *others)}
+    chosen = select(ids, exclude=options.exclude, only=only)
     if not chosen:
         raise UserError("every dialogue is excluded")
     dialogues = [own[name] if name in own else readers[name]() for name in chosen]
@@ -108,7 +120,8 @@ def _own_files(path: Path) -> list[Path]:
     return files
 
 
-def _read_own(files: list[Path], options: argparse.Namespace) -> Iterator[Dialogue]:
+def _read_own(files: list[Path], options: argparse.Namespace) -> tuple[list[Said], list[str]]:
+    """What was said, and a reason for each item that was skipped."""
     said: list[Said] = []
     skipped: list[str] = []
     sources: dict[str, Path] = {}
@@ -128,15 +141,10 @@ def _read_own(files: list[Path], options: argparse.Namespace) -> Iterator[Dialog
         if not collected.said:
             raise UserError(f"{path} has no expression with a referent")
         for name in {entry.dialogue for entry in collected.said}:
-            if (other := sources.setdefault(name.casefold(), path)) != path:
+            if (other := sources.setdefault(name_key(name), path)) != path:
                 raise UserError(f"{other} and {path} both have a dialogue {name!r}: rename one")
         said += collected.said
-    if said:
-        anaphors = corpus_words(getattr(options, "lang", "de")).anaphors
-        first, *others = own_dialogues(said, anaphors, _scene(options.scene))
-        # A skipped row may name no dialogue, so the first one carries the count for all.
-        yield Dialogue(first.id, first.turns, skipped=tuple(skipped))
-        yield from others
+    return said, skipped
 
 
 def _headings(pairs: list[str]) -> dict[str, str]:

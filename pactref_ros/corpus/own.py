@@ -1,5 +1,6 @@
 """Makes dialogues of a user's own expressions, whichever kind of file they came from."""
 
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -42,11 +43,16 @@ class Collected:
             raise UserError(f"{where}: an expression may have at most {MAX_WORDS} words")
         if not words:
             self.skip("entry without an expression", where)
-        elif referent.casefold() in _MISSING:
+        elif referent.casefold() in _MISSING or "," in referent:
             self.skip("expression without a single referent", where)
         else:
             return True
         return False
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in letter case, or in how an accent is stored, are one name."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def single_expression(text: str, referent: str) -> Parsed:
@@ -59,16 +65,13 @@ def single_expression(text: str, referent: str) -> Parsed:
 def own_dialogues(
     said: Iterable[Said], anaphors: Collection[str], scene: Scene | None = None
 ) -> list[Dialogue]:
-    """Names that differ only in letter case are one name.
-
-    Without a `scene`, every referent that is named anywhere is a candidate everywhere.
-    """
+    """Without a `scene`, every referent that is named anywhere is a candidate everywhere."""
     entries = list(said)
     scene = scene or _scene_of(entries)
-    ids = {piece.id.casefold(): piece.id for piece in scene.pieces}
+    ids = {name_key(piece.id): piece.id for piece in scene.pieces}
 
     def resolved(expression: Expression) -> Expression:
-        name = (expression.piece or "").casefold()
+        name = name_key(expression.piece or "")
         if name not in _MISSING and name not in ids:
             raise UserError(f"the referent {expression.piece!r} is not a piece of the given scene")
         anaphor = " ".join(tokenize(expression.text)) in anaphors
@@ -76,10 +79,11 @@ def own_dialogues(
 
     by_name: dict[str, list[Said]] = {}
     for entry in entries:
-        by_name.setdefault(entry.dialogue.casefold(), []).append(entry)
+        by_name.setdefault(name_key(entry.dialogue), []).append(entry)
     dialogues = []
     for _, group in sorted(by_name.items()):
         turns, game, label = [], 0, ""
+        name = group[0].dialogue
         group.sort(key=lambda entry: entry.end)
         for _, together in groupby(group, lambda e: (e.speaker.casefold(), e.start, e.end)):
             parts = list(together)
@@ -91,7 +95,7 @@ def own_dialogues(
                 first.speaker.upper(), first.start, first.end, words, (), scene, text, game=game
             )
             turns.append(replace(turn, expressions=tuple(map(resolved, expressions))))
-        dialogues.append(Dialogue(f"{CORPUS}/{group[0].dialogue}", tuple(turns)))
+        dialogues.append(Dialogue(f"{CORPUS}/{name}", tuple(turns)))
     return dialogues
 
 
@@ -115,7 +119,7 @@ def _scene_of(entries: list[Said]) -> Scene:
     looks: dict[tuple[str, str], str] = {}
     for entry in entries:
         for name in (e.piece for e in entry.parsed.expressions if e.piece):
-            if (key := name.casefold()) in _MISSING:
+            if (key := name_key(name)) in _MISSING:
                 continue
             names.setdefault(key, name)
             for kind, value in ("shape", entry.shape.upper()), ("colour", entry.colour.lower()):

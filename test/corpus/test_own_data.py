@@ -90,7 +90,7 @@ def test_another_encoding_is_refused_rather_than_misread(read):
 
 
 def test_skipped_rows_are_counted_and_shown(read, caplog):
-    (dialogue,) = read(CLEAN + "p1,70,A,hm,NA\np1,71,A,,U\np1,72,A,that thing,\n")
+    (dialogue,) = read(CLEAN + 'p1,70,A,hm,NA\np1,71,A,,U\np1,72,A,both,"T,U"\n')
     assert said([dialogue]) == SAID
     assert len(dialogue.skipped) == 3
     assert "skipped 2: expression without a single referent" in caplog.text
@@ -104,6 +104,11 @@ def test_objects_need_no_shape_and_letters_are_shapes_only_in_a_set_of_them(read
         ("T", None, None),
     ]
     assert [p.shape for p in read(CLEAN)[0].turns[0].scene.pieces] == ["T", "U"]
+
+
+def test_an_excluded_dialogue_leaves_no_trace(read):
+    (kept,) = read(CLEAN + "P2,1,A,the cross,X\n", "--exclude", "p2")
+    assert kept.turns == read(CLEAN)[0].turns
 
 
 def test_a_scene_file_gives_the_candidates(read, tmp_path):

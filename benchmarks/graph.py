@@ -88,8 +88,9 @@ def latency(_):
                                   round_trip(client, "bare_in", said, bare)])  # fmt: skip
             (mid, floor_mid), (high, floor_high) = np.percentile(times, [50, 95], axis=0) * 1000
             print(
-                f"word to resolution, {12 * copies} pieces: median {mid:.2f} ms (relay {floor_mid:.2f}), "
-                f"95th percentile {high:.2f} ms (relay {floor_high:.2f}): {high / floor_high:.1f} times"
+                f"word to resolution, {12 * copies} pieces: median {mid:.2f} ms "
+                f"(relay {floor_mid:.2f}), 95th percentile {high:.2f} ms "
+                f"(relay {floor_high:.2f}): {high / floor_high:.1f} times"
             )
 
 
@@ -105,9 +106,13 @@ def usage(pid):
 def load(seconds):
     """A person who never pauses, a gantry that never rests, and 30 frames a second."""
     speaker = Speaker("en")
-    lines = ["take the red cross and put it top left", "yes", "now the uh the blue, no, the yellow u", "yes",
-             "take the red cross and put it bottom right", "yes", "put the yellow u in the middle", "yes"]  # fmt: skip
-    sound = np.concatenate([speaker.say(line, pause=2.0) for line in lines])
+    lines = [
+        "take the red cross and put it top left",
+        "now the uh the blue, no, the yellow u",
+        "take the red cross and put it bottom right",
+        "put the yellow u in the middle",
+    ]
+    sound = np.concatenate([speaker.say(s, pause=2.0) for line in lines for s in (line, "yes")])
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         params = Path(folder, "params.yaml")
         params.write_text("/**/table:\n  ros__parameters:\n    rate: 30.0\n")
@@ -143,7 +148,7 @@ def load(seconds):
             print(
                 f"{part}: {sum(cores[n] for n in robot):.2f} cores and "
                 f"{sum(after[n][1] for n in robot):.0f} MB without the simulated camera, "
-                f"{rate:.1f} frames/s, audio to resolution {np.median(delays) * 1000:.1f} ms (median); "
+                f"{rate:.1f} frames/s, audio to resolution {np.median(delays) * 1000:.1f} ms; "
                 + ", ".join(f"{name} {share:.2f}" for name, share in cores.items())
             )
 

@@ -52,8 +52,8 @@ def measure(root, pair, model, options, scratch):
     same = offline == [loads(line).mentions for line in choices.read_text().splitlines()]
     minutes = max(at for at, _ in Bag(bag)) / 60
     print(
-        f"{minutes:3.0f} min, replayed in {seconds:4.1f} s ({floor:4.1f} s offline), {megabytes:.0f} MB,"
-        f" {'the same' if same else 'OTHER'} choices"
+        f"{minutes:3.0f} min, replayed in {seconds:4.1f} s ({floor:4.1f} s offline), "
+        f"{megabytes:.0f} MB, {'the same' if same else 'OTHER'} choices"
     )
     return json.loads(output)
 

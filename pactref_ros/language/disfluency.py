@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,11 +16,22 @@ from pactref_ros.language.network import Network
 from pactref_ros.language.words import fold, tokenize
 from pactref_ros.records import MAX_WORDS, Tag, Utterance, Word
 
-THRESHOLD = 0.4  # the probability above which a word counts as repaired
-_CLEAR = 0.7  # the same, within text that is known to be one expression
-_TAGS: tuple[Tag, ...] = ("fluent", "filler", "repaired")
+_THRESHOLD = 0.33  # about half the F1, which is where F1 peaks
+_CLEAR = 0.7  # the threshold within text that is known to be one expression
+_CERTAIN = 0.8
 
 _word = lru_cache(maxsize=1 << 14)(Word)
+
+
+class _Retagging(NamedTuple):
+    """What one word shows about those up to it. Counts are of words back from it."""
+
+    tag: Tag
+    start: int
+    end: int
+
+
+_FILLER = (_Retagging("filler", 0, -1),)
 
 
 class DisfluencyFilter:
@@ -30,17 +42,24 @@ class DisfluencyFilter:
         self._lexicon = lexicon
         self._embed = network.embedder(lexicon)
         self._describe = repairs.describer(lexicon)
-        reach = repairs.REACH_BACK + LONGEST_PHRASE
-        self._taggers = {
-            clear: Incremental(
-                partial(self._tag, clear_only=clear), behind=reach, ahead=reach + repairs.REACH_ON
+        self._examine = {
+            clear_only: Incremental(
+                partial(self._retaggings, clear_only=clear_only),
+                behind=repairs.REACH_BACK + LONGEST_PHRASE,
+                ahead=repairs.REACH_ON + LONGEST_PHRASE,
             )
-            for clear in (False, True)
+            for clear_only in (False, True)
         }
 
-    def tag(self, words: Sequence[str]) -> list[Tag]:
+    def tag(self, words: Sequence[str], *, clear_only: bool = False) -> list[Tag]:
         """One tag for each tokenized word."""
-        return list(self._taggers[False](words))
+        found = self._examine[clear_only](words)
+        tags: list[Tag] = ["fluent"] * len(words)
+        for n in compress(range(len(words)), found):
+            for tag, start, end in found[n]:
+                stretch = slice(n - start, n - end)
+                tags[stretch] = [old if old == "filler" else tag for old in tags[stretch]]
+        return tags
 
     def clean(self, utterance: Utterance) -> Utterance:
         """`text` becomes the fluent words, and `words` every word with its tag."""
@@ -49,7 +68,7 @@ class DisfluencyFilter:
         heard = tokenize(utterance.text)
         if len(heard) > MAX_WORDS:
             raise UserError(f"an utterance may have at most {MAX_WORDS} words")
-        tagger = self._taggers[utterance.mention]
+        tagger = partial(self.tag, clear_only=utterance.mention)
         tags = tagger(heard)
         untouched = utterance.mention and all(tag == "fluent" for tag in tags)
         alternatives = []
@@ -63,31 +82,32 @@ class DisfluencyFilter:
             alternatives=tuple(alternatives),
         )
 
-    def _tag(self, heard: list[str], *, clear_only: bool) -> list[Tag]:
+    def _retaggings(
+        self, heard: list[str], first: int, *, clear_only: bool
+    ) -> list[tuple[_Retagging, ...]]:
         words = list(map(fold, heard))
         cues = self._lexicon.cues(words)
+        shown: list[tuple[_Retagging, ...]] = [_FILLER if c == Cue.FILLER else () for c in cues]
         if len(words) < 2:
-            return ["filler" if cue == Cue.FILLER else "fluent" for cue in cues]
-        places = np.arange(len(words))
-        found = repairs.candidates(list(map(self._describe, words)), cues, places)
+            return shown[first:]
+        described = list(map(self._describe, words))
+        found = repairs.candidates(described, cues, np.arange(len(words)), first)
+        length = found.last + 1 - found.start
         chance = self._network.predict(self._embed(words), found.slots, found.numbers)[:, 0]
+        chance = np.maximum(chance, found.certain * (_CERTAIN - 0.01 * length))
         if clear_only:
-            chance = chance * (found.marked | (found.copied & (found.last - found.start < 3)))
-        threshold = _CLEAR if clear_only else THRESHOLD
-        repaired = _covered(found.start, found.last + 1, chance, len(words)) > threshold
-        editing = _covered(found.last + 1, found.onset, chance, len(words)) > threshold
-        tags = np.where(editing | (np.array(cues) == Cue.FILLER), 1, 2 * repaired)
-        return [_TAGS[tag] for tag in tags.tolist()]
+            chance = chance * (found.marked | (found.copied & (length < 4)))
+        # The reparanda before one onset are rivals: together they show a repair, and one wins.
+        total = np.bincount(found.onset, chance)
+        for onset in np.flatnonzero(total > (_CLEAR if clear_only else _THRESHOLD)).tolist():
+            best = np.argmax(chance * (found.onset == onset))
+            start, end = onset - int(found.start[best]), onset - int(found.last[best]) - 1
+            shown[onset] = (_Retagging("repaired", start, end), _Retagging("filler", end, 0))
+        return shown[first:]
 
 
 def fluent_text(words: Sequence[str], tags: Sequence[Tag]) -> str:
-    return " ".join(compress(words, map("fluent".__eq__, tags)))
-
-
-def _covered(starts: np.ndarray, ends: np.ndarray, chances: np.ndarray, count: int) -> np.ndarray:
-    """For each word, the summed chances of the stretches that hold it."""
-    steps = np.bincount(starts, chances, count) - np.bincount(ends, chances, count)
-    return np.cumsum(steps)
+    return " ".join([word for word, tag in zip(words, tags, strict=True) if tag == "fluent"])
 
 
 def _tagged(heard: list[str], tags: list[Tag], given: tuple[Word, ...]) -> tuple[Word, ...]:

@@ -9,10 +9,13 @@ T = TypeVar("T")
 class Incremental(Generic[T]):
     """Gives what `label` gives on the whole sequence, at a cost set by what has changed.
 
+    `label` takes words and an index, and labels the words from that index on.
     A word's label may depend on at most `behind` words before it and `ahead` words after it.
     """
 
-    def __init__(self, label: Callable[[list[str]], list[T]], *, behind: int, ahead: int) -> None:
+    def __init__(
+        self, label: Callable[[list[str], int], list[T]], *, behind: int, ahead: int
+    ) -> None:
         self._label = label
         self._behind = behind
         self._ahead = ahead
@@ -24,7 +27,7 @@ class Incremental(Generic[T]):
         if words != self._words:
             first = max(0, shared_start(words, self._words) - self._ahead)
             start = max(0, first - self._behind)
-            self._labels = self._labels[:first] + self._label(words[start:])[first - start :]
+            self._labels = self._labels[:first] + self._label(words[start:], first - start)
             self._words = words
         return self._labels
 

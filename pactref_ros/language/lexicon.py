@@ -27,6 +27,8 @@ def bits(*classes: WordClass) -> int:
 
 
 UNKNOWN = bits("unknown")
+ARTICLES = bits("determiner", "indefinite")
+TELLING = bits("colour", "letter", "piece", "shape")  # these say that a piece is meant
 _INFLECTED = bits(
     "action", "verb", "colour", "piece", "shape", "quality", "part", "noun", "adjective"
 )
@@ -60,9 +62,12 @@ class Lexicon:
     def __init__(self, form: WordsForm) -> None:
         self.form = form
         self._listed: dict[str, int] = {}
-        for name, words in form.classes.items():
+        noises = " ".join(text for text in form.fillers + form.hums if " " not in text)
+        groups: list[tuple[WordClass, str]] = [*form.classes.items(), ("social", noises)]
+        for name, words in groups:
             for word in map(fold, words.split()):
                 self._listed[word] = self._listed.get(word, 0) | bits(name)
+        self._beginnings = {word[:end] for word in self._listed for end in range(len(word))}
         self._endings = sorted(map(fold, form.endings), key=len)
         self._hums = {fold(word) for word in form.hums}
         self._phrases: dict[str, dict[tuple[str, ...], Cue]] = {}
@@ -97,6 +102,8 @@ class Lexicon:
         shared: list[str] = [name for n, name in enumerate(CLASSES) if classes >> n & 1]
         if classes == UNKNOWN:
             shared.append(f"length {min(len(word), 5)}")
+            if word in self._beginnings:
+                shared.append("unfinished")
         own = [*shared, f"-{word[-2:]}", f"={word}"]
         return shared + [f"{self.form.code}:{feature}" for feature in own]
 

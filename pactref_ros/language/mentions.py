@@ -1,26 +1,30 @@
 """Finds the expressions in fluent speech that refer to pieces."""
 
+import re
 from collections.abc import Sequence, Set
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from pactref_ros.language import requests
 from pactref_ros.language.incremental import Incremental
-from pactref_ros.language.lexicon import UNKNOWN, Lexicon, bits
+from pactref_ros.language.lexicon import TELLING, UNKNOWN, Lexicon, bits
 from pactref_ros.language.network import Floats, Ints, Network
+from pactref_ros.language.requests import CONTEXT, PHRASE
 from pactref_ros.language.words import fold
 
-WINDOW = np.arange(-4, 5)
-THRESHOLD = 0.45
-_CONTEXT = 8  # words on each side that show whether the talk is about the puzzle
-
-_TELLING = bits("colour", "piece", "shape", "letter")
-_PUZZLE_TALK = _TELLING | bits("action", "place", "part")
-_NEUTRAL = bits("conjunction", "adverb", "social", "negation", "preposition", "fused")
-_ARTICLES = bits("determiner", "indefinite")
+_THRESHOLD = 0.5
+_WINDOW = np.arange(-4, 5)  # the words that the network sees
+_AROUND = np.arange(-CONTEXT, CONTEXT + 1)  # of these it only learns which topics they touch
+_TOPICS = np.array(
+    [TELLING, bits("action"), bits("place", "part"), bits("noun", "verb", "adjective")]
+)
+_SHAPE = bits("shape")
 _NAMEABLE = UNKNOWN | bits("shape", "part", "noun", "adjective", "verb")
-_OUTSIDE, _BEGINS, _CONTINUES = range(3)
+_SHORTEST_NICKNAME = 3  # letters; anything shorter is likelier a broken word
+_OUTSIDE, _BEGINS, _CONTINUES = b"obc"
+_MENTION = re.compile(b"bc*")
 
 
 class Span(NamedTuple):
@@ -37,82 +41,69 @@ class MentionFinder:
         self._network = network
         self._lexicon = lexicon
         self._embed = network.embedder(lexicon)
-        self._some_shape = [
-            fold(word) for word in lexicon.form.classes.get("shape", "").split()[:1]
-        ]
+        self._some_shape = fold(next(iter(lexicon.form.classes.get("shape", "").split()), ""))
         self._use(frozenset())
 
     def find(self, words: Sequence[str], names: Set[str] = frozenset()) -> list[Span]:
         """`words` are tokenized and fluent. `names` are the partner's own, folded."""
         if names != self._names:
             self._use(frozenset(names))
-        labels = bytes(self._labels(words))
-        spans = []
-        start = labels.find(_BEGINS)
-        while start >= 0:
-            end = start + 1
-            while end < len(labels) and labels[end] == _CONTINUES:
-                end += 1
-            spans.append(Span(start, end))
-            start = labels.find(_BEGINS, end)
-        return spans
+        return [Span(*match.span()) for match in _MENTION.finditer(bytes(self._labels(words)))]
 
     def _use(self, names: frozenset[str]) -> None:
         self._names = names
-        reach = 2 * _CONTEXT + 1
+        reach = 2 * CONTEXT + PHRASE
         self._labels = Incremental(self._label, behind=reach, ahead=reach)
 
-    def _label(self, heard: list[str]) -> list[int]:
+    def _label(self, heard: list[str], first: int) -> list[int]:
         words = list(map(fold, heard))
-        named = [
-            n
-            for n, word in enumerate(words)
-            if word in self._names and not self._lexicon.classes(word) & ~_NAMEABLE
-        ]
-        # The network knows no partner's names, but it knows how the name of a shape is used.
-        for n in named:
-            words[n : n + 1] = self._some_shape or words[n : n + 1]
         classes = list(map(self._lexicon.classes, words))
+        certain = self._certain(words, classes)
         slots, numbers = windows(np.array(classes, np.int64), np.arange(len(words)))
-        chances = self._network.predict(self._embed(words), slots, numbers)
-        inside = (chances[:, 0] > THRESHOLD).tolist()
-        begins = (chances[:, 1] > 0.5 * chances[:, 0]).tolist()
-        for n in named:
-            if not inside[n]:
-                inside[n] = True
-                if n and classes[n - 1] & _ARTICLES:
-                    inside[n - 1], begins[n - 1], begins[n] = True, True, False
+        within, opening = self._network.predict(self._embed(words), slots, numbers).T
+        inside = (within > _THRESHOLD).tolist()
+        begins = (opening > within / 2).tolist()
+        for n, kind in enumerate(classes):
+            if n in certain or (kind == UNKNOWN and inside[n]):
+                start = requests.phrase_start(classes, n)
+                begins[start] |= start < n or not inside[n]
+                begins[start + 1 : n + 1] = [False] * (n - start)
+                inside[start : n + 1] = [True] * (n + 1 - start)
         labels = [_OUTSIDE] * len(words)
-        for n in compress(range(len(words)), inside):
-            if n and inside[n - 1] and not begins[n]:
+        for n in compress(range(1, len(words)), inside[1:]):
+            if inside[n - 1] and not begins[n]:
                 labels[n] = _CONTINUES
-            elif _about_a_piece(classes, inside, n):
+        for n in compress(range(len(words)), inside):
+            unfinished = requests.is_mere_article(classes, n) and labels[n + 1 : n + 2] != [
+                _CONTINUES
+            ]
+            if labels[n] == _CONTINUES or unfinished:
+                continue
+            sure = not certain.isdisjoint(range(n, n + PHRASE))
+            if sure or requests.is_about_the_puzzle(classes, inside, n):
                 labels[n] = _BEGINS
-        return labels
+        return labels[first:]
+
+    def _certain(self, words: list[str], classes: list[int]) -> set[int]:
+        """Words that refer, whatever the network says. Disguises the partner's names in place."""
+        found = set()
+        for n, word in enumerate(words):
+            if word in self._names and not classes[n] & ~_NAMEABLE:
+                # The network knows no partner's names, but it knows how a shape's name is used.
+                words[n], classes[n] = self._some_shape or word, _SHAPE
+                found.add(n)
+        for n, word in enumerate(words):
+            nickname = requests.is_nickname(classes, n) and len(word) >= _SHORTEST_NICKNAME
+            if nickname or requests.is_handled_pronoun(classes, n):
+                found.add(n)
+        return found
 
 
 def windows(classes: Ints, places: Ints) -> tuple[Ints, Floats]:
     """The network's input for each word. A jump in `places` separates utterances."""
-    around = np.arange(len(places))[:, None] + np.arange(-_CONTEXT, _CONTEXT + 1)
-    held = np.clip(around, 0, len(places) - 1)
-    slots = np.where(
-        (held == around) & (np.abs(places[held] - places[:, None]) <= _CONTEXT), held, -1
-    )
-    nearby = np.append(classes, 0)[slots]
-    sides = np.array(
-        [np.bitwise_or.reduce(side, axis=1) for side in np.hsplit(nearby, [_CONTEXT + 1])]
-    )
-    kinds = np.array(
-        [_TELLING, bits("action"), bits("place", "part"), bits("noun", "verb", "adjective")]
-    )
-    numbers = (sides.T[:, :, None] & kinds != 0).reshape(len(places), 2 * len(kinds))
-    return slots[:, _CONTEXT + WINDOW], numbers.astype(np.float32)
-
-
-def _about_a_piece(classes: list[int], inside: list[bool], start: int) -> bool:
-    """A pronoun or an unknown noun needs talk of the puzzle around it, or has to stand alone."""
-    around = range(max(0, start - _CONTEXT), min(len(classes), start + _CONTEXT + 1))
-    return any(
-        classes[n] & _PUZZLE_TALK and (inside[n] or not classes[n] & bits("person", "question"))
-        for n in around
-    ) or all(inside[n] or classes[n] & _NEUTRAL for n in around)
+    around = np.arange(len(places))[:, None] + _AROUND
+    held = around % max(len(places), 1)
+    near = (held == around) & (np.abs(places[held] - places[:, None]) <= CONTEXT)
+    sides = np.bitwise_or.reduceat(classes[held] * near, [0, CONTEXT + 1], axis=1)
+    numbers = (sides[:, :, None] & _TOPICS != 0).reshape(len(places), 2 * len(_TOPICS))
+    return np.where(near, held, -1)[:, CONTEXT + _WINDOW], numbers.astype(np.float32)

@@ -10,12 +10,12 @@ Nothing here knows a language: words are compared with each other, and by their 
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pactref_ros.language.lexicon import UNKNOWN, Cue, Lexicon, bits
+from pactref_ros.language.lexicon import ARTICLES, TELLING, UNKNOWN, Cue, Lexicon, bits
 from pactref_ros.language.network import Floats, Ints
 
 LONGEST = 8  # words of a reparandum
@@ -23,71 +23,104 @@ COMPARED = 6  # words of a repair
 REACH_BACK = 13  # words from a repair's onset, fillers included
 REACH_ON = 7
 
-_DESCRIPTIVE = bits("colour", "letter", "shape")
+_COLOUR = bits("colour")
+_LETTER = bits("letter")
+_PIECE = bits("piece")
+_PLACE = bits("place")
 _JOINING = bits("conjunction")
-_VERBS = bits("auxiliary", "action", "verb", "contraction")
 _NEGATION = bits("negation")
 _STOP = bits("stop")
 _SOCIAL = bits("social")
-_ARTICLES = bits("determiner", "indefinite")
-_SUBJECTS = bits("person", "pronoun", "contraction")
+_DESCRIPTIVE = bits("colour", "letter", "shape")
+_VERBS = bits("auxiliary", "action", "verb", "contraction")
+_BEFORE_NOUN = bits("determiner", "colour", "quality")
+_LEADING_ON = bits("conjunction", "preposition", "fused", "place", "negation", "subordinator")
+_FAMILIES = (ARTICLES, bits("person", "pronoun", "contraction"), bits("preposition", "fused"))
+_FORMS = bits("letter", "shape")
 _LOOSE = bits("adverb", "unknown", "social")  # two of these are seldom alternatives
+_SHORT = 1 << 32  # above the mask of a word with up to four letters
 _LENGTHS = np.arange(1, LONGEST + 1)
 _AFTER = np.arange(COMPARED)
 
 Flags = NDArray[np.bool_]
+Description = tuple[int, int, int, int, int]
+
+
+class _Words(NamedTuple):
+    """Arrays of one shape. Where there is no word, all are zero, and `place` is far away."""
+
+    identity: Ints
+    letters: Ints  # the first seven bytes
+    mask: Ints  # of those bytes
+    classes: Ints
+    replaces: Ints  # the classes that it can stand in for
+    cue: Ints
+    place: Ints
 
 
 class Candidates(NamedTuple):
-    """Indices count all words, fillers too."""
+    """A row for each possible reparandum. Indices count all words, fillers too."""
 
     start: Ints
-    last: Ints  # of the reparandum
+    last: Ints
     onset: Ints  # of the repair
     slots: Ints
     numbers: Floats
     marked: Flags  # by an editing term or a filler
     copied: Flags  # the repair says all of it again
     similar: Flags  # the repair starts as it does, or holds its last word
+    certain: Flags  # one description of a piece, a correction, and another description
 
 
-def describer(lexicon: Lexicon) -> Callable[[str], tuple[int, int, int, int, int]]:
-    """For a word: its identity, first letters, their mask, classes, and what it can replace."""
+def describer(lexicon: Lexicon) -> Callable[[str], Description]:
+    """Maps a folded word to what `candidates` needs to know of it."""
 
     @lru_cache(maxsize=1 << 14)
-    def describe(word: str) -> tuple[int, int, int, int, int]:
+    def describe(word: str) -> Description:
         letters = word.encode()[:7]
-        kinds = classes = lexicon.classes(word)
-        for family in (_ARTICLES, _SUBJECTS, bits("preposition", "fused"), bits("letter", "shape")):
-            if classes & family and not (family & _DESCRIPTIVE and classes & ~family):
-                kinds |= family
+        classes = lexicon.classes(word)
+        replaces = classes | sum(family for family in _FAMILIES if classes & family)
+        if not classes & ~_FORMS:
+            replaces |= _FORMS
         mask = (1 << 8 * len(letters)) - 1
-        return hash(word), int.from_bytes(letters, "little"), mask, classes, kinds & ~_LOOSE
+        return hash(word), int.from_bytes(letters, "little"), mask, classes, replaces & ~_LOOSE
 
     return describe
 
 
 def candidates(
-    described: Sequence[tuple[int, ...]], cues: Sequence[Cue], places: Ints
+    described: Sequence[Description], cues: Sequence[Cue], places: Ints, first: int = 0
 ) -> Candidates:
-    """`places` numbers the words; a jump in it separates utterances."""
+    """For repairs from index `first` on. A jump in the words' `places` separates utterances."""
     all_cues = np.array(cues, np.int64)
-    spoken = np.flatnonzero(all_cues != Cue.FILLER)
-    table = np.zeros((7, len(spoken) + LONGEST + 1), np.int64)  # the padding stands for no word
-    table[:5, : len(spoken)] = np.array(described, np.int64).reshape(-1, 5)[spoken].T
-    table[5, : len(spoken)] = all_cues[spoken]
-    table[6] = -(1 << 40)
-    table[6, : len(spoken)] = places[spoken]
-    start, end, onset = _enumerate(table, len(spoken))
+    spoken = np.flatnonzero(all_cues != Cue.FILLER.value)
+    count = len(spoken)
+    table = np.zeros((len(_Words._fields), count + LONGEST + 1), np.int64)
+    table[:5, :count] = np.array(described, np.int64).reshape(-1, 5)[spoken].T
+    table[5, :count] = all_cues[spoken]
+    table[6, :count] = places[spoken]
+    table[6, count:] = -(1 << 40)
+    start, end, onset = _stretches(_Words(*table), count, first)
+    pair = _Comparison(table, start, end, onset)
     index = np.append(spoken, -1)
-    slots, numbers, allowed, marked, copied, similar = _compare(table, start, end, onset)
-    found: list[Any] = [index[start], index[end - 1], index[onset], index[slots], numbers]
-    return Candidates._make(column[allowed] for column in (*found, marked, copied, similar))
+    every = Candidates(
+        index[start],
+        index[end - 1],
+        index[onset],
+        index[pair.slots],
+        pair.numbers(),
+        marked=pair.corrected | pair.hedged | pair.hesitated,
+        copied=pair.copied,
+        similar=pair.parallel | pair.cut_off | pair.last_again,
+        certain=pair.corrected & pair.parallel & pair.old_tells & pair.new_tells,
+    )
+    harmless = np.flatnonzero(~pair.harmful())
+    return Candidates._make(column[harmless] for column in every)
 
 
-def _enumerate(table: Ints, count: int) -> tuple[Ints, Ints, Ints]:
-    """Short stretches anywhere, and longer ones before a cue or a word like their first."""
-    word, _, _, _, kinds, cue, place = table
+def _stretches(words: _Words, count: int, wanted: int) -> tuple[Ints, Ints, Ints]:
+    """Short ones anywhere; longer ones before a cue or a word like their first, or if cut off."""
+    identity, _, mask, classes, replaces, cue, place = words
     end = np.arange(1, max(count, 1))
     plain = np.flatnonzero(cue == 0)
     after_terms = plain[np.searchsorted(plain, end)]
@@ -95,112 +128,145 @@ def _enumerate(table: Ints, count: int) -> tuple[Ints, Ints, Ints]:
     onset = np.concatenate([end, after_terms[interregnum]])[:, None]
     end = np.concatenate([end, end[interregnum]])[:, None]
     start = np.maximum(end - _LENGTHS, -1)
-    first = word[start]
-    same = first == word[onset]
-    likely = (_LENGTHS <= 2) | (place[onset] - place[end - 1] > 1) | same
-    likely |= (kinds[start] & kinds[onset] != 0) | (first == word[onset + 1])
+    first = identity[start]
+    same = first == identity[onset]
+    unfinished = (classes[end - 1] == UNKNOWN) & (mask[end - 1] < _SHORT)
+    likely = (_LENGTHS <= 2) | unfinished | (place[onset] - place[end - 1] > 1) | same
+    likely |= (replaces[start] & replaces[onset] != 0) | (first == identity[onset + 1])
     likely &= (place[onset] - place[start] < REACH_BACK) & (same | (cue[onset] == 0))
-    rows, columns = np.nonzero(likely)
+    rows, columns = np.nonzero(likely & (place[onset] >= wanted))
     return start[rows, columns], end[rows, 0], onset[rows, 0]
 
 
-def _compare(
-    table: Ints, start: Ints, end: Ints, onset: Ints
-) -> tuple[Ints, Floats, Flags, Flags, Flags, Flags]:
-    cue, place = table[5:]
-    length = end - start
-    rows = np.arange(len(start))
-    inside = length[:, None] >= _LENGTHS
-    old = np.where(inside, start[:, None] + (_LENGTHS - 1), -1)
-    new = onset[:, None] + _AFTER
-    heard = np.abs(place[new] - place[onset, None]) <= REACH_ON
-    new = np.where(heard, new, -1)
-    before = np.where(place[onset] - place[start - 1] <= REACH_BACK, start - 1, -1)
-    old_word, old_letters, old_mask, old_classes, old_kinds, old_cue, _ = table[:, old]
-    new_word, new_letters, _, _, new_kinds, _, _ = table[:, new]
+class _Comparison:
+    """Each reparandum (`old`) beside its repair (`new`). Every array has a row a candidate."""
 
-    # Each of these is indexed by candidate, word of the reparandum, and word of the repair.
-    same = (old_word[:, :, None] == new_word[:, None]) & inside[:, :, None]
-    begun = (old_letters[:, :, None] == new_letters[:, None] & old_mask[:, :, None]) & ~same
-    begun &= inside[:, :, None]
-    alike = old_kinds[:, :, None] & new_kinds[:, None] != 0
-    in_step, begun_in_step, alike_in_step = (m.diagonal(0, 1, 2) for m in (same, begun, alike))
-    last = length - 1
-    facing = np.minimum(last, COMPARED - 1)
-    again = same.any(axis=2)
-    last_begun = begun[rows, last]
-    cut_off = last_begun.any(axis=1)
-    matches = in_step.sum(axis=1)
-    compared = facing + 1
-    repeated = matches == compared
-    dropped = inside & ~again
-    lost = dropped.sum(axis=1)
-    last_classes = old_classes[rows, last]
-    classes = np.bitwise_or.reduce(old_classes, axis=1)
-    lost_classes = np.bitwise_or.reduce(old_classes * dropped, axis=1)
-    terms = np.cumsum(cue == Cue.CORRECTION)
-    corrected = terms[onset - 1] > terms[end - 1]
-    hedged = (onset > end) & ~corrected
-    hesitated = place[onset] - place[end - 1] > onset - end + 1
-    copied = lost == (cut_off & ~again[rows, last])
-    flags = [
-        corrected,
-        hedged,
-        hesitated,
-        repeated,
-        copied,
-        cut_off,
-        before < 0,
-        again[rows, last],
-        same[rows, last, facing],
-        last_begun[rows, facing],
-        alike[rows, last, facing],
-        alike[rows, last].any(axis=1),
-        (old_letters[rows, last] ^ new_letters[rows, facing]) & 0xFF == 0,
-        (old_letters[rows, last] ^ new_letters[rows, facing]) & 0xFFFFFF == 0,
-        (matches == last) & ~in_step[rows, facing],
-        (in_step | alike_in_step | begun_in_step).sum(axis=1) == compared,
-        same[:, 1:, 0].any(axis=1),  # a later start fits too
-        alike[:, 1:, 0].any(axis=1),
-        table[0, before] == old_word[rows, last],  # the whole copy starts earlier
-        table[4, before] & old_kinds[rows, last] != 0,
-        table[0, before] == new_word[:, 0],
-        table[4, before] & new_kinds[:, 0] != 0,
-        place[end - 1] - place[start] > last,  # a filler within
-        place[onset + 1] - place[onset] == 2,
-        old_cue.max(axis=1) == Cue.CORRECTION,
-        classes & _JOINING != 0,
-        classes & _VERBS != 0,
-        lost_classes & _VERBS != 0,
-        lost_classes & _DESCRIPTIVE != 0,
-        lost_classes & UNKNOWN != 0,
-        ~heard[rows, facing],
-    ]
-    numbers = np.concatenate(
-        [
-            np.array([*flags, matches / compared, matches / 3, lost / 3, lost / length], "f").T,
-            inside[:, 1:6],
-            in_step[:, :3],
-            begun_in_step[:, :2],
-            alike_in_step[:, :3],
-            same[:, 0, 1:4],
-            same[:, 1, 2:4],
-        ],
-        axis=1,
-    )
-    slots = np.array([before, start, old[rows, last - 1], end - 1, onset, new[:, 1]]).T
+    def __init__(self, table: Ints, start: Ints, end: Ints, onset: Ints) -> None:
+        words = _Words(*table)
+        place = words.place
+        self.length = end - start
+        self.inside = self.length[:, None] >= _LENGTHS
+        old = np.where(self.inside, start[:, None] + (_LENGTHS - 1), -1)
+        new = onset[:, None] + _AFTER
+        new = np.where(np.abs(place[new] - place[onset, None]) <= REACH_ON, new, -1)
+        before = np.where(place[onset] - place[start - 1] <= REACH_BACK, start - 1, -1)
+        self.rows = rows = np.arange(len(start))
+        self.last = last = self.length - 1
+        self.facing = np.minimum(last, COMPARED - 1)  # the repair's word opposite the last one
+        self.slots = np.array([before, start, old[rows, last - 1], end - 1, onset, new[:, 1]]).T
+        self.old, self.new, self.before, self.final, self.opposite = (
+            _Words(*table.take(indices, axis=1))
+            for indices in (old, new, before, end - 1, new[rows, self.facing])
+        )
 
-    # Whatever the network says, these would change what was asked for.
-    replaces = (
-        (old_classes & _DESCRIPTIVE != 0) & (old_classes & ~_DESCRIPTIVE == 0) & dropped
-    ).any(axis=1)
-    broken_off = (last_classes == UNKNOWN) | cut_off
-    listed = ~corrected & (
-        (last_classes & _JOINING != 0) | ~(hesitated | broken_off | (onset > end))
-    )
-    either = hedged & (table[3, end] & _JOINING != 0)
-    negated = table[3, before] & _NEGATION != 0
-    reply = (before < 0) & (old_classes[:, 0] & _SOCIAL != 0) & dropped[:, 0] & ~begun[:, 0, 0]
-    allowed = ~(replaces & (listed | either | negated)) & ~reply & (lost_classes & _STOP == 0)
-    similar = in_step[:, 0] | alike_in_step[:, 0] | cut_off | again[rows, last]
-    return slots, numbers, allowed, corrected | hesitated | hedged, copied, similar
+        terms = np.cumsum(words.cue == Cue.CORRECTION.value)
+        self.corrected = terms[onset - 1] > terms[end - 1]
+        self.hedged = (onset > end) & ~self.corrected
+        self.hesitated = place[onset] - self.final.place > onset - end + 1
+        self.joined = words.classes[end] & _JOINING != 0
+
+        # These three are indexed by candidate, word of the reparandum and word of the repair.
+        inside = self.inside[:, :, None]
+        self.same = (self.old.identity[:, :, None] == self.new.identity[:, None]) & inside
+        beginnings = self.new.letters[:, None] & self.old.mask[:, :, None]
+        self.begun = (self.old.letters[:, :, None] == beginnings) & ~self.same & inside
+        self.alike = self.old.replaces[:, :, None] & self.new.replaces[:, None] != 0
+
+        again = self.same.any(axis=2)
+        self.dropped = self.inside & ~again
+        self.lost = self.dropped.sum(axis=1)
+        self.matches = self.same.diagonal(0, 1, 2).sum(axis=1)
+        self.repeated = self.matches > self.facing
+        self.last_again = again[rows, last]
+        self.cut_off = self.begun[rows, last].any(axis=1)
+        self.copied = self.lost == (self.cut_off & ~self.last_again)
+        self.parallel = self.same[:, 0, 0] | self.alike[:, 0, 0]
+        self.later_start = self.same[:, 1:, 0].any(axis=1)
+        self.classes = np.bitwise_or.reduce(self.old.classes, axis=1)
+        self.lost_classes = np.bitwise_or.reduce(self.old.classes * self.dropped, axis=1)
+        self.old_tells = _tells(self.old.classes).any(axis=1)
+        self.new_tells = _tells(self.new.classes[:, :3]).any(axis=1)
+
+    def numbers(self) -> Floats:
+        """The network's input, beside the words in `slots`."""
+        final, opposite, before = self.final, self.opposite, self.before
+        ends = (self.rows, self.last, self.facing)
+        in_step = [match.diagonal(0, 1, 2) for match in (self.same, self.begun, self.alike)]
+        differing_letters = final.letters ^ opposite.letters
+        columns = [
+            self.corrected,
+            self.hedged,
+            self.hesitated,
+            self.repeated,
+            self.copied,
+            self.cut_off,
+            self.last_again,
+            self.later_start,
+            self.alike[:, 1:, 0].any(axis=1),
+            self.same[ends],
+            self.begun[ends],
+            self.alike[ends],
+            self.alike[self.rows, self.last].any(axis=1),
+            differing_letters & 0xFF == 0,
+            differing_letters & 0xFFFFFF == 0,
+            (self.matches == self.last) & ~self.same[ends],
+            (in_step[0] | in_step[1] | in_step[2]).sum(axis=1) > self.facing,
+            before.classes == 0,
+            opposite.classes == 0,
+            before.identity == final.identity,  # the whole copy starts earlier
+            before.replaces & final.replaces != 0,
+            before.identity == self.new.identity[:, 0],
+            before.replaces & self.new.replaces[:, 0] != 0,
+            final.place - self.old.place[:, 0] > self.last,  # a filler within
+            self.new.place[:, 1] - self.new.place[:, 0] == 2,
+            self.old.cue.max(axis=1) == Cue.CORRECTION.value,
+            self.classes & _JOINING != 0,
+            self.classes & _VERBS != 0,
+            self.lost_classes & _VERBS != 0,
+            self.lost_classes & _DESCRIPTIVE != 0,
+            self.lost_classes & UNKNOWN != 0,
+            (final.classes & opposite.classes & _COLOUR != 0) & ~self.last_again,
+            final.replaces & self.new.replaces[:, 0] & ARTICLES != 0,
+            self.corrected & (self.old_tells != self.new_tells),
+            self.matches / (self.facing + 1),
+            self.matches / 3,
+            self.lost / 3,
+            self.lost / self.length,
+        ]
+        blocks = [self.inside[:, 1:6], self.same[:, 0, 1:4], self.same[:, 1, 2:4]]
+        blocks += [match[:, :3] for match in in_step]
+        return np.concatenate([np.array(columns, np.float32).T, *blocks], axis=1)
+
+    def harmful(self) -> Flags:
+        """Whatever the network says, removing these could change what was asked for."""
+        final, before, corrected = self.final, self.before, self.corrected
+        broken_off = self.cut_off | ((final.classes == UNKNOWN) & (final.mask < _SHORT))
+        paused = (self.hesitated | self.hedged) & self.parallel & (final.classes & _LEADING_ON == 0)
+        listed = ~(corrected | broken_off | paused)  # the red one, the blue one
+        either = self.hedged & self.joined  # the red one or the blue one
+        negated = before.classes & _NEGATION != 0  # not the red one, no, the blue one
+        loses_piece = (_tells(self.old.classes) & self.dropped).any(axis=1)
+
+        # "The T at the top" and "the L lies there" hold no word that was cut off.
+        letter = (self.last == 0) & (final.classes & _LETTER != 0)
+        letter &= before.classes & _BEFORE_NOUN != 0
+        letter &= ~(corrected | self.repeated | (self.hesitated & self.parallel))
+
+        reply = (before.classes == 0) & (self.old.classes[:, 0] & _SOCIAL != 0)
+        reply &= self.dropped[:, 0] & ~self.begun[:, 0, 0]
+        editing_term = (self.old.cue[:, 0] != 0) & ~self.repeated
+        stop = self.lost_classes & _STOP != 0
+
+        # A correction replaces a piece with a piece and a place with a place, and no more.
+        place_only = (self.classes & _PLACE != 0) & ~self.old_tells & (self.classes & UNKNOWN == 0)
+        too_short = place_only & self.parallel & _tells(self.new.classes[:, 1])
+        too_long = self.later_start & ~self.parallel
+        misfit = corrected & (too_short | too_long)
+        changed: Flags = loses_piece & (listed | either | negated)
+        return changed | letter | reply | editing_term | stop | misfit
+
+
+def _tells(classes: Ints) -> Flags:
+    """Whether a word says which piece. A letter that is also a grammatical word may not."""
+    tells: Flags = ((classes != 0) & (classes & ~TELLING == 0)) | (classes & _PIECE != 0)
+    return tells

@@ -11,7 +11,7 @@ import numpy as np
 
 from pactref_ros.errors import UserError
 from pactref_ros.language.disfluency import DisfluencyFilter
-from pactref_ros.language.lexicon import lexicon_of
+from pactref_ros.language.lexicon import Lexicon, WordsForm, lexicon_of
 from pactref_ros.language.mentions import MentionFinder, Span
 from pactref_ros.language.network import Network
 
@@ -61,7 +61,10 @@ class Taggers:
                     )
                     for part in ("repairs", "mentions")
                 )
-        except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+            # Arrays of the wrong shape should fail here, and not at the first word.
+            DisfluencyFilter(repairs, Lexicon(WordsForm())).tag(["1", "1"])
+            MentionFinder(mentions, Lexicon(WordsForm())).find(["1"])
+        except (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError):
             raise UserError(f"{path} is damaged: train the model again") from None
         return Taggers(repairs, mentions)
 

@@ -1,11 +1,12 @@
 """Trains the taggers on annotated dialogues, and on synthetic sentences in each language."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from random import Random
 
 import numpy as np
 
-from pactref_ros.corpus.types import Dialogue
+from pactref_ros.corpus.types import Dialogue, Turn
 from pactref_ros.language import mentions, repairs
 from pactref_ros.language.fitting import Examples, Recipe, fit
 from pactref_ros.language.grammar import Grammar, Labelled, Sentence
@@ -16,11 +17,11 @@ from pactref_ros.language.taggers import Taggers
 from pactref_ros.language.words import fold
 
 LANGUAGES = ("de", "en")
-REPAIR_RECIPE = Recipe(dimensions=12, units=64, epochs=5)
+REPAIR_RECIPE = Recipe(dimensions=12, units=64, epochs=5, decay=0.2)
 MENTION_RECIPE = Recipe(dimensions=16, units=96, epochs=6)
 _SYNTHETIC = 3000  # sentences of each kind, in a language without dialogues
-_BESIDE_DIALOGUES = 1000  # the same, in the dialogues' language
-_SYNTHETIC_WEIGHT = 0.5
+_BESIDE_DIALOGUES = 1500  # the same, in the dialogues' language
+_SYNTHETIC_WEIGHT = 0.25
 _PLAIN_KEPT = 0.25  # the share kept of the many fluent stretches that look like no repair
 
 
@@ -34,7 +35,7 @@ def train_repairs(dialogues: Sequence[Dialogue], lang: str) -> Network:
     random = Random(0)
     real = [
         sentence
-        for sentences in map(_sentences, dialogues)
+        for sentences in (_sentences(dialogue.turns) for dialogue in dialogues)
         if any(word.tag == "repaired" for sentence in sentences for word in sentence)
         for sentence in sentences
     ]
@@ -42,10 +43,8 @@ def train_repairs(dialogues: Sequence[Dialogue], lang: str) -> Network:
     for language in dict.fromkeys((lang, *LANGUAGES)):
         lexicon = lexicon_of(language)
         spoken = real if language == lang else []
-        fluent = [sentence for sentence in _fluent(spoken) if len(sentence) > 2]
-        fluent = random.sample(fluent, min(len(fluent), 2 * _BESIDE_DIALOGUES))
         made: list[Sentence] = []
-        for sentences in (fluent, *_synthetic(language, bool(spoken), random)):
+        for sentences in _synthetic(language, bool(spoken), random):
             made += map(Stumbler(sentences, lexicon, random).stumble, sentences)
         groups.append(_repair_examples(spoken, lexicon, 1.0))
         groups.append(_repair_examples(made, lexicon, _SYNTHETIC_WEIGHT))
@@ -54,10 +53,15 @@ def train_repairs(dialogues: Sequence[Dialogue], lang: str) -> Network:
 
 def train_mentions(dialogues: Sequence[Dialogue], lang: str) -> Network:
     random = Random(0)
-    # Where a whole turn counts as one description, nothing shows where a mention starts or ends.
+    games = (
+        _sentences(turns)
+        for dialogue in dialogues
+        for _, turns in groupby(dialogue.turns, lambda turn: (turn.game, turn.phase))
+    )
+    # Some games have no mention marked, and in others a whole turn counts as one.
     real = [
         sentence
-        for sentences in map(_sentences, dialogues)
+        for sentences in games
         if len({word.mention is None for sentence in sentences for word in sentence}) == 2
         for sentence in _fluent(sentences)
     ]
@@ -68,14 +72,13 @@ def train_mentions(dialogues: Sequence[Dialogue], lang: str) -> Network:
         requests, chat = _synthetic(language, bool(spoken), random)
         made = requests + chat[: len(chat) // 2]
         groups.append(_mention_examples(spoken, lexicon, 1.0))
-        groups.append(_mention_examples(made, lexicon, _SYNTHETIC_WEIGHT))
+        groups.append(_mention_examples(made, lexicon, 2 * _SYNTHETIC_WEIGHT))
     return fit(groups, MENTION_RECIPE)
 
 
-def _sentences(dialogue: Dialogue) -> list[Sentence]:
+def _sentences(turns: Iterable[Turn]) -> list[Sentence]:
     return [
-        [Labelled(fold(word.text), word.tag, word.mention) for word in turn.words]
-        for turn in dialogue.turns
+        [Labelled(fold(word.text), word.tag, word.mention) for word in turn.words] for turn in turns
     ]
 
 

@@ -5,13 +5,16 @@ import unicodedata
 from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4`]")
+_APOSTROPHE = re.compile("[\u2018\u2019\u00b4`]")
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")  # soft hyphen, joiners, byte-order mark
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": None})
 
 
 def tokenize(text: str) -> list[str]:
     """Lower-case words as a recogniser writes them: no punctuation, and no hyphens."""
+    plain = text.lower()
+    if plain.replace(" ", "").isalnum() and unicodedata.is_normalized("NFKC", plain):
+        return plain.split()  # a recogniser's text, many times a second
     plain = _INVISIBLE.sub("", _APOSTROPHE.sub("'", text))
     return _WORD.findall(unicodedata.normalize("NFKC", plain).lower())
 

@@ -8,7 +8,8 @@ from pactref_ros.speech.audio import BLOCK, BLOCK_SECONDS, Samples
 
 _WINDOW = round(0.5 / BLOCK_SECONDS)
 _CONTRAST = 2.0  # in power, so 3 dB; hiss varies by about 1 dB from block to block
-_FAINTEST = 4.0  # the power of a signal of about one bit
+_FAINTEST = 2.0  # the power of a signal of about one bit
+_BAND_PASS = np.array([1, 1, 1, -1, -1, -1], np.float32) / 3  # 1-3 kHz: no hum, and little hiss
 
 
 class Gate:
@@ -27,7 +28,7 @@ def stands_out(power: float, background: float) -> bool:
 
 
 def powers(samples: Samples) -> list[float]:
-    """One for each whole block. Differences of samples leave out hum, rumble and any offset."""
+    """One for each block, in the band of speech."""
     blocks = samples.reshape(-1, BLOCK).astype(np.float32)
-    steps = blocks[:, 1:] - blocks[:, :-1]
-    return [float(row.dot(row)) / BLOCK for row in steps]
+    filtered = (np.correlate(block, _BAND_PASS) for block in blocks)
+    return [float(block.dot(block)) / BLOCK for block in filtered]

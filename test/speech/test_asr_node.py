@@ -40,6 +40,9 @@ def test_the_audio_topic_muting_stopping_and_a_restart(graph, say):
 
     assert graph.processes.end("asr") == 0
     graph.start(asr={"source": "topic", "audio_rate": 48_000, **TINY})
+    # The old process's last report may have passed for the new one's.
+    graph.wait(lambda: graph.status_values("asr").get("utterances") == "0", "the new process")
+    graph.wait_ready(["asr"])
     graph.send("audio", Int16MultiArray())
     send_audio(graph, soxr.resample(say("the green w"), RATE, 48_000))
     graph.wait(lambda: len(finals(heard)) == 3, "a final after the restart")

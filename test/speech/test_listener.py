@@ -5,7 +5,8 @@ from speech_ear import Ear
 from pactref_ros.errors import UserError
 from pactref_ros.sim.speaker import Speaker, silence
 from pactref_ros.speech import engine
-from pactref_ros.speech.audio import RATE
+from pactref_ros.speech.audio import BLOCK, RATE
+from pactref_ros.speech.gate import Gate, powers
 
 
 def hiss(seconds, level):
@@ -110,6 +111,13 @@ def test_speech_is_heard_over_a_hum_that_is_louder(say):
     clip = say("stop") // 2
     hum = (8000 * np.sin(np.arange(len(clip)) * 2 * np.pi * 50 / RATE)).astype(np.int16)
     assert Ear().play(clip + hum).events
+
+
+@pytest.mark.parametrize("word", ["stop", "yes", "no"])
+def test_a_word_that_is_no_louder_than_the_hiss_still_reaches_the_engine(say, word):
+    clip = say(word)[: 30 * BLOCK] // 4
+    gate, noisy = Gate(), clip + hiss(1.5, clip[clip != 0].std())
+    assert any(map(gate.sounding, powers(noisy)))
 
 
 def test_stop_is_spotted_before_the_sentence_ends_and_ahead_of_its_partial(say):

@@ -28,6 +28,7 @@ setup(
         (f"share/{NAME}/config", glob("config/*")),
     ],
     install_requires=[
+        "HanTa>=1.1",
         "jinja2",
         "joblib",
         "matplotlib>=3.6",
@@ -47,12 +48,15 @@ setup(
         "soxr",
         "tqdm",
         "vosk>=0.3.45",
+        "wordfreq>=3,<4",
         "zstandard",
     ],
     extras_require={
         # ROS 2 itself, as third-party wheels. Never install these over a system's ROS.
         "ros": ["ros-rclpy[fastrtps]", "ros-std-srvs", *(f"ros-{kind}-msgs" for kind in MESSAGES)],
         "gui": ["PySide6-Essentials"],
+        # The second paper's neural listener, for benchmarks/photobook alone.
+        "listener": ["torch", "transformers", "pillow"],
         "test": ["pytest", "hypothesis"],
     },
     entry_points={

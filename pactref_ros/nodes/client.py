@@ -107,6 +107,7 @@ class Client:
         A message published before that would be lost without a trace.
         """
         names = list(nodes)
+        self.pause(0.05)  # reports that were queued may be those of a node that has since ended
         self._statuses.clear()
         self.wait(
             lambda: all(map(self._is_ready, names)) and self._heard_by_all(),

@@ -6,6 +6,7 @@ Each concept says how well it fits each label, from 0 to 1. Training refines thi
 from pactref_ros.records import COLOURS, SHAPES
 
 ACCEPTABLE = 0.25  # a piece that a word fits less well than this is not what was asked for
+NO_FIT = 0.06  # the same for a whole description: two words that each only just fit
 
 COLOUR_FITS: dict[str, dict[str, float]] = {name: {name: 1.0} for name in COLOURS} | {
     "red": {"red": 1, "orange": 0.03, "pink": 0.03, "magenta": 0.03},

@@ -12,6 +12,7 @@ class Relation(NamedTuple):
     directions: tuple[str, ...]
     landmarks: list["Description"]
     negated: bool = False
+    between: bool = False
 
 
 @dataclass(slots=True)
@@ -27,6 +28,7 @@ class Description:
     avoided: list[str] = field(default_factory=list)  # places where it is not
     extremes: list[str] = field(default_factory=list)  # "the leftmost", "the left one"
     where: list[int] = field(default_factory=list)  # indices of the words of place
+    stray: list[str] = field(default_factory=list)  # words that may be misheard ones, folded
     rank: int = 1  # "the second from the left"
     relations: list[Relation] = field(default_factory=list)
     excluded: list["Description"] = field(default_factory=list)  # "not the red one"
@@ -36,6 +38,9 @@ class Description:
 
     def is_located(self) -> bool:
         return bool(self.places or self.avoided or self.extremes or self.relations)
+
+    def is_pronoun(self) -> bool:
+        return not (self.terms or self.noun or self.stray or self.excluded or self.is_located())
 
     def absorb(self, other: "Description") -> None:
         """Take in a further phrase about the same piece."""

@@ -5,13 +5,19 @@ the two go together, and a model that mixed them would fail on the next box.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from pactref_ros.records import COLOURS, SHAPES
-from pactref_ros.resolver.concepts import COLOUR_FITS, SHAPE_FITS, TYPICAL_RGB, colour_fits
+from pactref_ros.resolver.concepts import (
+    ACCEPTABLE,
+    COLOUR_FITS,
+    SHAPE_FITS,
+    TYPICAL_RGB,
+    colour_fits,
+)
 from pactref_ros.resolver.description import Description, Term
 from pactref_ros.resolver.table import Looks, Vector
 
@@ -27,6 +33,9 @@ _PRIOR_USES = 8.0  # the lexicon weighs as much as this many uses for each label
 _OTHER_DETECTOR = 0.15  # weight of counts from clear scenes in noisy ones, and the reverse
 _UNSEEN_USES = 0.3
 _WORD_SHRINKAGE = 3.0  # uses of a word that are taken to be spread evenly
+_COMMON_USES = 10.0  # a word that others used this often is half as rare as a new one
+_PER_LETTER = 0.15  # how much less likely a mishearing is for each further wrong letter
+_SHORTEST_MISS = 4  # letters
 _TINT_USES = 8.0  # fewer uses of a colour term say nothing about its tints
 
 Tally = dict[str, float]
@@ -45,12 +54,13 @@ class Counts:
         uses = self.uses["noisy" if looks.noisy else "clear"]
         _add(uses.setdefault("word", {}), looks.shapes[piece])
         for kind, value in said.terms:
-            if kind == "colour":
+            if kind in ("colour", "shade") and looks.noisy and np.isfinite(looks.rgb[piece]).all():
                 tint = np.append(1.0, looks.tints[piece])
                 for name in {value, value.split()[-1]}:
+                    self._add_tints(name, np.outer(tint, tint))
+            if kind == "colour":
+                for name in {value, value.split()[-1]}:
                     _add(uses.setdefault(f"colour:{name}", {}), looks.colours[piece])
-                    if looks.noisy and np.isfinite(tint).all():
-                        self._add_tints(name, np.outer(tint, tint))
                 _add(uses.setdefault(kind, {}), looks.colours[piece])
             elif kind == "shape":
                 _add(uses.setdefault(f"shape:{value}", {}), looks.shapes[piece])
@@ -93,12 +103,13 @@ class Grounding:
     rows: Vector  # FEATURES by pieces
     fit: Vector | None  # 0-1 by the lexicon alone; None for a word that it does not know
     expected: list[float]  # probability that a description of the piece holds the term
-    familiar: bool  # the lexicon or experience knows the term
-    near: bool = False  # it nearly spells a word of the lexicon
+    rarity: float = 0.0  # up to 1, for a word that neither the lexicon nor experience knows
 
 
 class Experience:
-    def __init__(self, counts: Counts, lang: str, nearest: Callable[[str], Term | None]) -> None:
+    def __init__(
+        self, counts: Counts, lang: str, nearest: Callable[[str], Sequence[tuple[Term, int]]]
+    ) -> None:
         self._counts = counts
         self._lang = lang
         self._nearest = nearest
@@ -109,18 +120,23 @@ class Experience:
             if moments[0][0] >= _TINT_USES
         }
 
-    def ground(self, term: Term, looks: Looks) -> Grounding:
+    def ground(self, term: Term, looks: Looks, beside: Set[str]) -> Grounding:
+        """`beside`: the kinds of the other terms. Beside a colour, no word is a misheard one."""
         kind, value = term
         rows = np.zeros((len(FEATURES), len(looks.ids)))
         if kind == "shade":
             rows[_LIGHTNESS] = _lightness(looks, value)
-            return Grounding(rows, None, [0.05] * len(looks.ids), True)
+            if looks.noisy:
+                rows[_TINT] = self._tint(value, looks)
+            return Grounding(rows, None, [0.05] * len(looks.ids))
         if kind == "word":
-            return self._ground_word(term, looks, rows)
+            return self._ground_word(term, looks, rows, beside)
         if kind == "label":
             fit = looks.own_labels[value].clip(_MISFIT, 1)
             rows[_SHAPE] = rows[_SHAPE_LEARNED] = np.log(fit)
-            return Grounding(rows, fit, (fit / 2).tolist(), True)
+            return Grounding(rows, fit, (fit / 2).tolist())
+        if not any(looks.colours if kind == "colour" else looks.shapes):
+            return Grounding(rows, None, [_UNSEEN_USES / 1000] * len(looks.ids), 1.0)  # a mere name
         fit = _fit(term, looks)
         expected = self._expected(term, looks)
         first = _COLOUR if kind == "colour" else _SHAPE
@@ -131,16 +147,25 @@ class Experience:
                 rows[_LIGHTNESS] = _lightness(looks, shade[0], fit)
             if looks.noisy:
                 rows[_TINT] = self._tint(value if value in self._densities else base, looks)
-        return Grounding(rows, fit, expected.tolist(), True)
+        return Grounding(rows, fit, expected.tolist())
 
-    def _ground_word(self, term: Term, looks: Looks, rows: Vector) -> Grounding:
-        key = f"{self._lang}:{term[1]}"
-        familiar = any(key in uses for uses in self._counts.uses.values())
+    def rarity(self, stem: str) -> float:
+        """All that the novelty part of the evidence knows about a word."""
+        key = f"{self._lang}:{stem}"
+        uses = sum(sum(by_key.get(key, {}).values()) for by_key in self._counts.uses.values())
+        return 1 / (1 + uses / _COMMON_USES)
+
+    def _ground_word(self, term: Term, looks: Looks, rows: Vector, beside: Set[str]) -> Grounding:
         expected = self._expected(term, looks)
         rows[_WORD] = np.log(expected)
-        if near := self._nearest(term[1]):
-            rows[_NEAR] = np.log(_UNKNOWN + _fit(near, looks))
-        return Grounding(rows, None, expected.tolist(), familiar, bool(near))
+        stem, fit = term[1], None
+        if near := [miss for miss in self._nearest(stem) if miss[0][0] not in beside]:
+            fits = [_fit(meant, looks) * _PER_LETTER ** (missed - 1) for meant, missed in near]
+            rows[_NEAR] = np.log(_UNKNOWN / 2 + np.max(fits, 0))
+            # Short words are a letter away from many names that people may coin.
+            if len(stem) >= _SHORTEST_MISS and np.max(fits) > 2 * _PER_LETTER:
+                fit = np.maximum(np.max(fits, 0), ACCEPTABLE)
+        return Grounding(rows, fit, expected.tolist(), self.rarity(term[1]))
 
     def _expected(self, term: Term, looks: Looks) -> Vector:
         key = term, looks.noisy

@@ -1,6 +1,6 @@
 """Which piece on the table a confirmed expression belongs to, although ids come and go."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ class Holders:
         return [p.row for p in sorted((p for h in holders for p in h.essentials()), key=_serial)]
 
     def misplaced(self, looks: Looks) -> bool:
-        """Whether an id that has pacts now stands for another piece."""
+        """Whether an id that has pacts no longer stands for their piece."""
         return any(
             _is_another(piece, holder, looks)
             for holder in (*self._present.values(), *self._absent.values())
@@ -79,26 +79,27 @@ class Holders:
         """The resolver is new, and has been told nothing."""
         for piece, holder in list(self._present.items()):
             if not trust_ids or _is_another(piece, holder, looks):
-                holder.twins.clear()
+                if not trust_ids or piece not in looks.hidden:
+                    holder.twins.clear()
                 self._lose(piece)
         for holder in (*self._present.values(), *self._absent.values()):
             holder.told.clear()
 
-    def due(self, looks: Looks, visible: Set[str]) -> list[tuple[str, dict[str, float]]]:
+    def due(self, looks: Looks) -> list[tuple[str, dict[str, float]]]:
         """What the resolver has yet to be told about these pieces, oldest first."""
         due: list[tuple[Pact, dict[str, float]]] = []
         for piece, holder in list(self._present.items()):
-            heirs = set(_matching(holder.look, looks)) & visible - holder.twins
-            if piece not in looks.index or (piece not in visible and heirs):
+            if piece not in looks.index:
                 self._lose(piece)
             elif not holder.told:
                 holder.told.add(piece)
                 due += ((pact, {piece: 1.0}) for pact in holder.essentials())
         for holder in self._absent.values():
             matching = [p for p in _matching(holder.look, looks) if p not in holder.twins]
-            if new := [piece for piece in matching if piece not in holder.told]:
-                holder.told = holder.told & looks.index.keys() | set(new)
-                shares = dict.fromkeys(new, 1 / (sum(p in visible for p in matching) or 1))
+            matching = [p for p in matching if p not in looks.hidden] or matching
+            if set(matching) - holder.told:
+                holder.told = holder.told & looks.index.keys() | set(matching)
+                shares = dict.fromkeys(matching, 1 / len(matching))
                 due += ((pact, shares) for pact in holder.essentials())
         due += self._renamings(due)
         for pact, _ in due:
@@ -158,10 +159,11 @@ def _matching(look: Look, looks: Looks) -> list[str]:
 
 
 def _is_another(piece: str, holder: _Holder, looks: Looks) -> bool:
-    """One label may flicker. The piece is another if both differ, or if its look has moved on."""
+    """One label may flicker. An id has lost its piece if both differ, or if it shows elsewhere."""
     if piece not in looks.index:
         return False
     agreement = _agreement(holder.look, looks, looks.index[piece])
-    if all(agreement):
+    if all(agreement) and piece not in looks.hidden:
         return False
-    return agreement == [False, False] or bool(set(_matching(holder.look, looks)) - holder.twins)
+    elsewhere = set(_matching(holder.look, looks)) - holder.twins - holder.told - looks.hidden
+    return agreement == [False, False] or bool(elsewhere)

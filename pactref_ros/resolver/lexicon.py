@@ -32,6 +32,7 @@ _CONCEPTS: dict[str, Collection[str] | None] = {
     "pronoun": None,
     "marker": _MARKERS,
 }
+_AFFIXES = ("endings", "letter_endings", "suffixes")
 _IN_COMPOUNDS = {"colour", "shade", "shape", "thing", "region", "target", "reference"}
 _INFLECTED = _IN_COMPOUNDS | {"place", "extreme", "ordinal", "other", "same"}
 _LOOKS = ("colour", "shape")
@@ -52,7 +53,7 @@ _Meaning = tuple[str, str]
 _Table = dict[str, str]
 _Grounding = msgspec.defstruct(
     "_Grounding",
-    [("endings", str, ""), ("suffixes", str, ""), *((kind, _Table, {}) for kind in _CONCEPTS)],
+    [*((name, str, "") for name in _AFFIXES), *((kind, _Table, {}) for kind in _CONCEPTS)],
     forbid_unknown_fields=True,
 )
 
@@ -61,6 +62,7 @@ class Lexicon:
     def __init__(self, lang: str) -> None:
         tables = msgspec.structs.asdict(section(lang, "grounding", _Grounding))
         self._endings = sorted(fold(tables.pop("endings")).split(), key=len)
+        self._letter_endings = ["", *fold(tables.pop("letter_endings")).split()]
         self._suffixes = fold(tables.pop("suffixes")).split()
         self._sure: dict[str, _Meaning] = {}
         self._in_phrase: dict[str, _Meaning] = {}
@@ -75,7 +77,12 @@ class Lexicon:
                     )
                 for entry in fold(entries).split():
                     self._enter(entry, kind, concept)
-        self._looks = [w for w, (kind, _) in self._sure.items() if kind in _LOOKS and len(w) > 2]
+        self._looks = {
+            form: meaning
+            for word, meaning in self._sure.items()
+            for form in (word, self.stem(word), *(word + ending for ending in self._endings[:1]))
+            if meaning[0] in _LOOKS and len(word) > 2
+        }
         self._analyse = lru_cache(maxsize=1 << 14)(self._meanings)
         self.nearest = lru_cache(maxsize=1 << 14)(self._nearest)
 
@@ -138,41 +145,56 @@ class Lexicon:
             if not word.endswith(ending):
                 continue
             base = word.removesuffix(ending)
-            if len(base) < 3 and len(ending) > 1:
-                continue
             for suffix in ("", *self._suffixes):
-                if base.endswith(suffix) and (len(suffix) != 1 or len(base) > 3):
-                    meaning = self._sure.get(base.removesuffix(suffix))
-                    if meaning and meaning[0] in _INFLECTED:
-                        return meaning
+                meaning = (
+                    self._sure.get(base.removesuffix(suffix)) if base.endswith(suffix) else None
+                )
+                if meaning is None or meaning[0] not in _INFLECTED:
+                    continue
+                # A letter takes few endings, or every other short word would be one.
+                if (
+                    not _is_letter(meaning)
+                    or len(suffix) > 4
+                    or (not suffix and ending in self._letter_endings)
+                ):
+                    return meaning
         return None
 
     def _compound(self, word: str) -> tuple[_Meaning, ...]:
-        """Known parts, as in "hellblau". With an unknown part, the whole stays a word as well."""
-        partly: tuple[_Meaning, ...] = ()
+        """Its parts, if the lexicon has them all, as in "hellblau" or "Treppending"."""
         for cut in range(len(word) - 3, 0, -1):
-            head, tail = self._inflected(word[:cut]), self._inflected(word[cut:])
-            head = head if head and head[0] in _IN_COMPOUNDS else None
-            if head and tail and tail[0] in _IN_COMPOUNDS and (cut > 2 or tail[0] == "thing"):
+            head = self._inflected(word[:cut])
+            if head is None or head[0] not in _IN_COMPOUNDS:
+                continue
+            tail = self._inflected(word[cut:])
+            if _is_letter(head):
+                if tail and tail[0] == "thing" and len(word) - cut >= _SHORTEST_STEM:
+                    return head, tail
+            elif tail and tail[0] in _IN_COMPOUNDS and not _is_letter(tail):
                 return head, tail
-            if head and cut > 3 and not tail and head[0] in ("colour", "shade", "shape"):
-                rest = self._compound(word[cut:])
-                if rest and rest[-1][0] != "word":
-                    return head, *rest
-                partly = partly or (head,)
-            elif tail and tail[0] in _LOOKS and cut > 2 and len(word) - cut > 3:
-                partly = partly or (tail,)
-        return (*partly, ("word", self.stem(word))) if partly else ()
+            elif rest := self._compound(word[cut:]):
+                return head, *rest
+        return ()
 
-    def _nearest(self, stem: str) -> _Meaning | None:
-        """The one colour or shape that a word misses by a letter, or by two if it is long."""
+    def _nearest(self, stem: str) -> tuple[tuple[_Meaning, int], ...]:
+        """The colours and shapes that a word misses by a letter or two, and by how many.
+
+        One that it starts or ends with counts as missed by one.
+        """
         if not 3 <= len(stem) <= _LONGEST_WORD:
-            return None
+            return ()
+        cutoff = 1 + (len(stem) > 3)
         found = process.extract(
-            stem, self._looks, scorer=Levenshtein.distance, score_cutoff=1 + (len(stem) > 6)
+            stem, list(self._looks), scorer=Levenshtein.distance, score_cutoff=cutoff, limit=8
         )
-        meanings = {self._sure[word] for word, distance, _ in found if distance == found[0][1]}
-        return meanings.pop() if len(meanings) == 1 else None
+        missed = {self._looks[word]: int(distance) for word, distance, _ in reversed(found)}
+        for size in range(_SHORTEST_STEM, len(stem) - 1):
+            missed |= {self._looks[p]: 1 for p in (stem[:size], stem[-size:]) if p in self._looks}
+        return tuple(missed.items())
+
+
+def _is_letter(meaning: _Meaning) -> bool:
+    return meaning[0] == "shape" and len(meaning[1]) == 1
 
 
 @cache

@@ -46,7 +46,9 @@ class PartnerResolver:
         self._met: dict[str, list[Row]] = {}  # named partners, where there is no store
         self._holders = Holders([])
         self.problem: str | None = None
-        self.partner = self._store.resume(run) if self._store and run else None
+        self.resumed, self.partner = (
+            self._store.resume(run) if self._store and run else (False, None)
+        )
         self._begin(self._store.rows(self.partner, run) if self._store and run else [])
 
     def change_partner(
@@ -77,12 +79,16 @@ class PartnerResolver:
         rows = self._store.rows(name) if self._store else self._met.get(partner_key(name), [])
         return msgspec.to_builtins(Holders(rows).rows())
 
+    def pacts(self) -> list[dict[str, Any]]:
+        """The present partner's, named or not, in the form of `stored`."""
+        return msgspec.to_builtins(self._holders.rows())
+
     def close(self) -> None:
         """The run ends. Raises StoreError if something could still not be written."""
         if self._store is None:
             return
         if self._run:
-            self._unwritten.append(lambda store: store.hand_over(self._run, None))
+            self._unwritten.append(lambda store: store.end(self._run))
         self._write()
         self._store.close()
         self._store = None
@@ -151,7 +157,7 @@ class PartnerResolver:
         if not self._stale:
             return self._resolver
         pieces = self._scene.pieces
-        seen = [(look_of(piece), piece.visible) for piece in pieces]
+        seen = list(map(look_of, pieces))
         if seen != self._seen:
             earlier, looks = self._looks, Looks(pieces)
             self._looks = looks
@@ -160,8 +166,7 @@ class PartnerResolver:
                 self._start_again(trust_ids=not replaced)
             # Feedback may come after its piece has been picked up.
             self._labels = _labels(earlier) | _labels(looks)
-            visible = {piece.id for piece in pieces if piece.visible}
-            for text, shares in self._holders.due(looks, visible):
+            for text, shares in self._holders.due(looks):
                 self._resolver.recall(text, shares)
         self._seen, self._stale = seen, False
         return self._resolver

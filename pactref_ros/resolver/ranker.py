@@ -1,9 +1,9 @@
 """The default method: one small set of shared weights scores each candidate piece."""
 
-from collections import deque
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,7 +13,8 @@ from pactref_ros.language.taggers import MentionFinder
 from pactref_ros.language.words import tokenize
 from pactref_ros.records import Scene, Utterance
 from pactref_ros.resolver import verdict, weights
-from pactref_ros.resolver.discourse import REMEMBERED, Entry
+from pactref_ros.resolver.description import Description
+from pactref_ros.resolver.discourse import Belief, Discourse, Entry, State
 from pactref_ros.resolver.experience import Counts, Experience
 from pactref_ros.resolver.interface import Reading
 from pactref_ros.resolver.lexicon import lexicon
@@ -72,17 +73,15 @@ class RankerModel:
         return cls(stored.experience, matrix)
 
 
-@dataclass(frozen=True, slots=True)
-class Memo:
+class Memo(NamedTuple):
     entry: Entry
     scored: Scored | None  # None where there was no candidate
 
 
-@dataclass(frozen=True, slots=True)
-class _Taught:
+class _Taught(NamedTuple):
     lesson: Lesson
     entry: Entry
-    before: tuple[dict[str, float], str | None, frozenset[str]]
+    before: tuple[Belief, str | None, frozenset[str]]
 
 
 class Ranker:
@@ -93,7 +92,7 @@ class Ranker:
         experience = Experience(model.counts, Path(lang).stem, words.nearest)
         self._scorer = Scorer(experience, model.weights)
         self._mentions = Mentions(words, finder)
-        self._entries: deque[Entry] = deque(maxlen=REMEMBERED)
+        self._discourse = Discourse()
 
     def see(self, scene: Scene) -> None:
         self._scorer.see(scene)
@@ -106,82 +105,76 @@ class Ranker:
 
     def hear(self, readings: tuple[Reading, ...]) -> None:
         for reading in readings:
-            self._enter(reading.memo.entry)
+            self._discourse.enter(reading.memo.entry)
 
     def confirm(self, reading: Reading, piece: str) -> object:
-        taught = self._teach(reading.memo.entry, {piece: 1.0})
-        taught.entry.belief, taught.entry.shown = {piece: 1.0}, piece
-        taught.entry.refused -= {piece}
+        entry = reading.memo.entry
+        taught = self._teach(entry, {piece: 1.0})
+        self._discourse.revise(entry, {piece: 1.0}, piece, entry.refused - {piece})
         return taught
 
     def reject(self, reading: Reading, piece: str) -> object:
-        taught = self._teach(reading.memo.entry, {piece: -1.0})
-        entry = taught.entry
-        entry.refused |= {piece}
-        rest = {name: p for name, p in reading.scores.items() if name not in entry.refused}
-        total = sum(rest.values()) or 1.0
-        entry.belief = {name: p / total for name, p in rest.items() if p > _LIKELY * total}
+        entry = reading.memo.entry
+        taught = self._teach(entry, {piece: -1.0})
+        refused = entry.refused | {piece}
+        rest = {name: p for name, p in reading.scores.items() if name not in refused}
+        total = sum(rest.values())
+        belief = {name: p / total for name, p in rest.items() if p > _LIKELY * total}
+        self._discourse.revise(entry, belief, piece, refused)
         return taught
 
     def retract(self, lesson: object) -> None:
         assert isinstance(lesson, _Taught)
         self._scorer.pacts.retract(lesson.lesson)
-        lesson.entry.belief, lesson.entry.shown, lesson.entry.refused = lesson.before
+        self._discourse.revise(lesson.entry, *lesson.before)
 
     def recall(self, text: str, pieces: Mapping[str, float]) -> None:
         looks = self._scorer.looks
-        said = self._mentions.whole(text, "", looks, self._scorer.pacts).said
-        self._teach_pacts(Entry(said, {}, None, None, landmark=False), dict(pieces))
+        self._learn(
+            self._mentions.whole(text, "", looks, self._scorer.pacts.vocabulary).said, dict(pieces)
+        )
 
     def new_game(self) -> None:
-        self._entries.clear()
+        self._discourse = Discourse()
 
     def name_of(self, piece: str) -> str | None:
         return self._scorer.pacts.name_of(piece)
 
-    def _enter(self, entry: Entry) -> None:
-        if not entry.heard:
-            entry.heard = True
-            self._entries.append(entry)
-
     def _teach(self, entry: Entry, pieces: dict[str, float]) -> _Taught:
-        self._enter(entry)
-        return _Taught(
-            self._teach_pacts(entry, pieces), entry, (entry.belief, entry.shown, entry.refused)
-        )
+        lesson = self._learn(entry.said, pieces)
+        return _Taught(lesson, entry, (entry.belief, entry.shown, entry.refused))
 
-    def _teach_pacts(self, entry: Entry, pieces: dict[str, float]) -> Lesson:
+    def _learn(self, said: Description, pieces: dict[str, float]) -> Lesson:
         looks = self._scorer.looks
         colours = {p: looks.best_colours[looks.index[p]] for p in pieces if p in looks.index}
-        lesson = Lesson(entry.said, entry.speaker, pieces, colours)
+        lesson = Lesson(said, pieces, colours)
         self._scorer.pacts.learn(lesson)
         return lesson
 
     def _read(self, utterance: Utterance, text: str, ruled_out: Set[str]) -> tuple[Reading, ...]:
-        looks, pacts = self._scorer.looks, self._scorer.pacts
+        looks, names = self._scorer.looks, self._scorer.pacts.vocabulary
+        earlier = self._discourse.state
         if utterance.mention:
-            mentions = [self._mentions.whole(text, utterance.before, looks, pacts)]
-        else:
-            mentions = self._mentions.find(text, utterance.before, looks, pacts, bool(ruled_out))
+            mention = self._mentions.whole(text, utterance.before, looks, names)
+            return (self._reading(mention, utterance, earlier, ruled_out),)
         readings: list[Reading] = []
-        earlier: Sequence[Entry] = self._entries
-        for mention in mentions:
+        for mention in self._mentions.find(text, utterance.before, looks, names, bool(ruled_out)):
             if readings:
-                earlier = [*earlier, readings[-1].memo.entry]
+                earlier = earlier.after(readings[-1].memo.entry)
             barred = ruled_out if mention.target else frozenset()
             readings.append(self._reading(mention, utterance, earlier, barred))
         return tuple(readings)
 
     def _reading(
-        self, mention: Mention, utterance: Utterance, earlier: Sequence[Entry], ruled_out: Set[str]
+        self, mention: Mention, utterance: Utterance, earlier: State, ruled_out: Set[str]
     ) -> Reading:
-        ids = self._scorer.looks.ids
+        ids, text, target = self._scorer.looks.ids, mention.text, mention.target
         entry = Entry(mention.said, {}, utterance.time, utterance.speaker, mention.landmark)
         allowed = np.array([name not in ruled_out for name in ids]) if ruled_out else None
         if not ids or (allowed is not None and not allowed.any()):
-            memo = Memo(entry, None)
+            evidence = {"parts": {}, "words": [], "naming": bool(mention.said.terms)}
             return Reading(
-                mention.text, dict.fromkeys(ids, 0.0), "ask", mention.target, True, {}, memo
+                text, dict.fromkeys(ids, 0.0), "ask", target, True, evidence, Memo(entry, None)
             )
         scored = self._scorer.score(entry, earlier, mention.lead)
         probabilities = scored.probabilities(allowed)
@@ -189,17 +182,9 @@ class Ranker:
         scores = dict(zip(ids, probabilities.tolist(), strict=True))
         entry.belief = {name: p for name, p in scores.items() if p > _LIKELY}
         entry.shown = ids[best]
-        action, nothing_fits = verdict.decide(mention, scored, best, scores[ids[best]], allowed)
+        action, nothing_fits = verdict.decide(mention, scored, probabilities, allowed)
         evidence = verdict.explain(mention, scored, best, ids)
-        return Reading(
-            mention.text,
-            scores,
-            action,
-            mention.target,
-            nothing_fits,
-            evidence,
-            Memo(entry, scored),
-        )
+        return Reading(text, scores, action, target, nothing_fits, evidence, Memo(entry, scored))
 
     def _with_alternatives(
         self, readings: tuple[Reading, ...], utterance: Utterance, ruled_out: Set[str]

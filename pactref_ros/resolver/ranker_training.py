@@ -73,7 +73,9 @@ def replay(model: RankerModel, dialogue: Dialogue, lang: str) -> Iterator[Exampl
         elif isinstance(record, Feedback) and record.piece in reading.scores:
             scored = reading.memo.scored
             yield Example(
-                scored.features, scored.contexts, list(reading.scores).index(record.piece)
+                scored.features,
+                np.array(scored.contexts, float),
+                list(reading.scores).index(record.piece),
             )
             resolver.confirm(reading, record.piece)
 
@@ -105,8 +107,10 @@ def fit(examples: Sequence[Example], without: Set[str] = frozenset()) -> Vector:
             top = odds.max(1, keepdims=True)
             shares = np.exp(odds - top)
             sums = shares.sum(1, keepdims=True)
-            total += float((top + np.log(sums)).sum())
-            gradient += (gaps @ (shares / sums)[:, :, None])[:, :, 0].T @ contexts
+            meant = (1 - weights.SLIPS) * np.exp(-top) / sums
+            right = meant + weights.SLIPS / gaps.shape[2]
+            total -= float(np.log(right).sum())
+            gradient += (gaps @ (shares * (meant / right / sums))[:, :, None])[:, :, 0].T @ contexts
         return total + _SHRINKAGE * float(step @ step) / 2, gradient[free] + _SHRINKAGE * step
 
     best = minimize(

@@ -49,6 +49,7 @@ class _Reader:
         self._inverse = False  # the target is the landmark of the waiting relation
         self._negated = False
         self._placing = False  # from here on, places say where the piece should go
+        self._in_detail = False  # "with a nub at the top" is about a part of the piece
         self._lead = ""  # kind of the last token that was no filler
 
     def read(self, parts: Sequence[Chunk]) -> Roles:
@@ -61,7 +62,7 @@ class _Reader:
                 self._lead = part.kind
         self._settle_places()
         target = self._target
-        if self._negated and self._lead == "not" and self._refers and len(parts) == 2:
+        if self._negated and self._lead == "not" and len(parts) == 2:
             target = Description(target.at, target.end + 1, excluded=[target])
         if target.rank > 1 and not target.extremes:
             target.extremes = [place for place in target.places if place in DIRECTIONS][:1]
@@ -70,6 +71,9 @@ class _Reader:
 
     def _token(self, token: Token) -> None:
         kind = token.kind
+        if kind in ("is", "take", "put", "next", "relation", "back_relation", "and", "not"):
+            self._places = [] if self._in_detail and "relation" not in kind else self._places
+            self._in_detail = False
         if (
             kind in ("place", "extreme", "region", "relation", "back_relation")
             and not self._placing
@@ -81,6 +85,9 @@ class _Reader:
             self._places.append(token)
         elif kind in ("relation", "back_relation") or (kind == "of" and self._lead == "place"):
             self._begin_relation(token)
+        elif kind == "with":
+            self._settle_places()
+            self._in_detail = self._named and not self._placing
         elif kind == "not":
             self._settle_places()
             self._negated = True
@@ -111,8 +118,10 @@ class _Reader:
         self._settle_places()
         if token.value in DIRECTIONS:
             directions.append(token.value)
-        self._relation = Relation(tuple(dict.fromkeys(directions)), [], self._negated)
-        self._joinable = self._relation if token.value == "between" else None
+        self._relation = Relation(
+            tuple(dict.fromkeys(directions)), [], self._negated, token.value == "between"
+        )
+        self._joinable = self._relation if self._relation.between else None
         self._inverse = token.kind == "back_relation"
         self._negated, self._landmark = False, None
 
@@ -126,25 +135,26 @@ class _Reader:
         if not self._places:
             return
         piece = self._current
-        if not self._placing:
+        if not self._placing and not self._in_detail:
             piece.end = max(piece.end, *(token.end for token in self._places))
             piece.at = min([piece.at, *(token.at for token in self._places if token.end)])
             for token in self._places:
                 if token.value != "area":
                     (piece.avoided if self._negated else piece.places).append(token.value)
                 if token.kind == "extreme" and not self._negated:
-                    piece.marks.add(f"far {token.value}")
+                    piece.marks.add("far")
         self._places, self._negated = [], False
 
     def _phrase(self, phrase: Description) -> None:
         self._settle_places()
         bare = not phrase.marks & {"determiner", "pronoun"}
-        if self._refers and not self._refers(phrase) and not phrase.marks & {"target", "reference"}:
+        if self._named and (self._lead == "with" or self._in_detail) and not self._relation:
+            self._detail(phrase)
+        elif (
+            self._refers and not self._refers(phrase) and not phrase.marks & {"target", "reference"}
+        ):
             if self._relation and not bare and not self._inverse:
                 self._relation = None
-            return
-        if self._lead == "with" and self._named:
-            self._detail(phrase)
         elif self._relation:
             self._related(phrase, self._relation)
         elif self._joinable and self._lead == "and":
@@ -157,9 +167,9 @@ class _Reader:
         elif self._landmark and self._goes_on(self._landmark, phrase):
             self._landmark.absorb(phrase)
         elif self._is_further(phrase):
-            phrase.marks.add("landmark" if self._lead == "preposition" else "further")
+            phrase.marks.add("pointed at" if self._lead == "preposition" else "further")
             self._others.append(phrase)
-            self._current = self._current if "landmark" in phrase.marks else phrase
+            self._current = self._current if "pointed at" in phrase.marks else phrase
         else:
             self._current = self._target if "target" in phrase.marks else self._current
             self._current.absorb(phrase)
@@ -167,6 +177,8 @@ class _Reader:
 
     def _detail(self, phrase: Description) -> None:
         """The square in "the bar with a square on it" is a part, and says less than a shape."""
+        if self._placing:
+            return
         piece = self._landmark or self._current
         piece.end = max(piece.end, phrase.end)
         for (kind, value), spoken in phrase.terms.items():
@@ -186,7 +198,6 @@ class _Reader:
         self._relation, self._inverse = None, False
 
     def _add_landmark(self, phrase: Description, relation: Relation) -> None:
-        phrase.marks.add("landmark")
         relation.landmarks.append(phrase)
         self._others.append(phrase)
         self._landmark = phrase
@@ -204,7 +215,7 @@ class _Reader:
         """Whether a phrase brings in another piece, rather than saying more about this one."""
         if self._refers is None or "target" in phrase.marks:
             return False
-        if self._lead == "preposition" and (self._placing or self._named):
+        if self._lead == "preposition" and phrase.article and phrase.gender != "indefinite":
             return True
         if not self._named or "determiner" not in phrase.marks or phrase.gender == "indefinite":
             return False

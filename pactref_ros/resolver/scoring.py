@@ -2,59 +2,76 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
 from pactref_ros.records import Scene
-from pactref_ros.resolver import discourse, experience, space
-from pactref_ros.resolver.concepts import ACCEPTABLE
+from pactref_ros.resolver import discourse, space
+from pactref_ros.resolver.concepts import ACCEPTABLE, NO_FIT
 from pactref_ros.resolver.description import Description, Term
-from pactref_ros.resolver.discourse import Entry
-from pactref_ros.resolver.experience import Experience, Grounding
+from pactref_ros.resolver.discourse import Entry, State
+from pactref_ros.resolver.experience import Experience
 from pactref_ros.resolver.pacts import Pacts
+from pactref_ros.resolver.sense import LOOKS, Sense
 from pactref_ros.resolver.table import Layout, Looks, Mask, Vector, look_of
-from pactref_ros.resolver.weights import FEATURES, ROW
+from pactref_ros.resolver.weights import CONTEXTS, ROW, SLIPS
 
-LOOKS = slice(ROW[experience.FEATURES[0]], ROW[experience.FEATURES[-1]] + 1)
 SPACE = slice(ROW[space.FEATURES[0]], ROW[space.FEATURES[-1]] + 1)
-_HISTORY = ROW["not the other"]  # the rows before it come from pacts and discourse
+_DISCOURSE = ROW[discourse.FEATURES[0]]
+_HISTORY = ROW[discourse.FEATURES[-1]] + 1  # the rows before this come from pacts and discourse
 
 _HISTORY_WHEN_LOCATED = 0.15  # who says where a piece lies does not rely on its name
-_GROUNDINGS_KEPT = 2000
+_HISTORY_WHEN_PLAIN = 0.3  # nor does who describes a piece so that no other fits
+_MISS_WHEN_AGREED = 0.3  # a word that the partner has used as a name was hardly misheard
+_RENAMING = 3.5  # log-odds for the latest holder of a coined name
+_SENSES_KEPT = 1000
 
 
 @dataclass(slots=True)
 class Scored:
     features: Vector  # FEATURES by pieces
-    contexts: Vector
+    contexts: tuple[bool, ...]
     weights: Vector  # of each feature, in these contexts
-    groundings: list[Grounding]
+    sense: Sense
     supports: list[dict[int, float]]  # each term's pacts, by piece
-    fit: Vector  # 0-1: how well the words fit each piece, taken literally or as agreed
-    located_fit: Vector  # the same, with the words of place
+    narrowing: Vector | None = None  # 0-1: what places and negation leave over
+    settled: Sequence[int] = ()  # the pieces whose own name this is
 
     def probabilities(self, allowed: Mask | None = None) -> Vector:
         odds = self.weights @ self.features
-        if allowed is not None:
-            odds = np.where(allowed, odds, -np.inf)
-        odds = np.exp(odds - odds.max())
-        return odds / odds.sum()
+        if allowed is None:
+            odds = np.exp(odds - odds[odds.argmax()])
+            return odds * ((1 - SLIPS) / odds.sum()) + SLIPS / len(odds)
+        odds = np.exp(np.where(allowed, odds - odds[allowed].max(), -np.inf))
+        return (1 - SLIPS) * odds / odds.sum() + SLIPS * allowed / allowed.sum()
+
+    def fit(self) -> Vector:
+        """0-1: how well the colours, shapes and names fit each piece."""
+        return self.sense.agreed_fit(self.supports)
+
+    def literal(self) -> Vector:
+        """The same for everything that was said. Only ratios between pieces have a meaning."""
+        fit = self.fit() * self.sense.shaded
+        return fit if self.narrowing is None else fit * self.narrowing
+
+    def narrow(self, by: Vector) -> None:
+        self.narrowing = by if self.narrowing is None else self.narrowing * by
 
 
 class Scorer:
     """Holds the scene and the pacts. It does no work for a scene until words need it."""
 
-    def __init__(self, knowledge: Experience, weights: Vector) -> None:
-        self._experience = knowledge
+    def __init__(self, experience: Experience, weights: Vector) -> None:
+        self._experience = experience
         self._weights = weights
+        self._in_context: dict[tuple[bool, ...], Vector] = {}
         self.pacts = Pacts()
         self._scene = Scene(())
         self._seen: list[tuple[object, ...]] = []
         self._looks = Looks(())
         self._stale = False
         self._layout: Layout | None = None
-        self._groundings: dict[Term, Grounding] = {}
+        self._senses: dict[tuple[Term, ...], Sense] = {}
 
     def see(self, scene: Scene) -> None:
         if scene is not self._scene:
@@ -69,129 +86,126 @@ class Scorer:
                 looks = Looks(self._scene.pieces)
                 if looks.replaces(self._looks):
                     self.pacts = Pacts()
-                self._seen, self._looks, self._groundings = seen, looks, {}
+                self._seen, self._looks, self._senses = seen, looks, {}
         return self._looks
 
-    def score(self, now: Entry, earlier: Sequence[Entry], lead: frozenset[str]) -> Scored:
+    def score(self, now: Entry, earlier: State, lead: frozenset[str]) -> Scored:
         """`lead` holds the kinds of the words that came before the mention in its utterance."""
         said, looks = now.said, self.looks
-        n = len(looks.ids)
-        groundings = [self._grounded(term) for term in said.terms]
-        history, supports = self.pacts.evidence(said, groundings, now.speaker, looks)
-        history += discourse.evidence(earlier, now, bool(lead), looks)
-        features = np.zeros((len(FEATURES), n))
+        sense = self._sense(said)
+        history, supports, settled, refused = self.pacts.evidence(said, sense.groundings, looks)
+        vague = not sense.grounded and not any(supports)
+        # A name that nobody has heard before is no way of going on about the same piece.
+        if not (vague and sense.coined and said.article):
+            history += earlier.evidence(now, bool(lead), looks)
+        features = sense.features.copy()
         features.ravel()[: len(history)] = history
-        for grounding in groundings:
-            features[LOOKS] += grounding.rows
-        fit = _fit(said, groundings, supports, n)
+        if sense.only is not None and not sense.is_contested(supports):
+            features[_DISCOURSE:_HISTORY] *= _HISTORY_WHEN_PLAIN
+            features[ROW["sounds like"]] *= _HISTORY_WHEN_PLAIN
+            features[ROW["other words"]] *= _HISTORY_WHEN_PLAIN
+        vague = vague and "other" not in said.marks
+        contexts = (
+            True, looks.noisy, vague, vague and said.is_pronoun(), now.landmark, "take" in lead,
+            "next" in lead, "put" in lead, bool(lead),
+        )  # fmt: skip
+        scored = Scored(features, contexts, self._weights_in(contexts), sense, supports)
+        if sense.rarity and any(
+            s for g, s in zip(sense.groundings, supports, strict=True) if g.rarity
+        ):
+            features[ROW["near miss"]] *= _MISS_WHEN_AGREED
+        if settled:
+            self._settle(scored, settled)
+        if refused:
+            scored.narrow(1 - 0.9 * features[ROW["refused"]])
         for excluded in said.excluded:
-            features[ROW["negated"]] += self._denoted(excluded, now, earlier)
-            fit = fit * (1.001 - features[ROW["negated"]]).clip(0.001, 1)
-        features[ROW["all fits"]] = fit
+            denoted = self._denoted(excluded, now, earlier)
+            features[ROW["negated"]] += denoted
+            scored.narrow(1.001 - denoted)
         if "other" in said.marks:
-            fit = self._other(said, earlier, features, fit)
-        located_fit = fit
+            self._other(scored, said, earlier)
+        elif "same" in said.marks and not said.terms:
+            features[ROW["the same"]] = [earlier.target.get(piece, 0.0) for piece in looks.ids]
         if said.is_located() and self._positions().any_known:
-            landmarks = [
-                [self._landmark(landmark, now, earlier) for landmark in relation.landmarks]
-                for relation in said.relations
-            ]
-            features[SPACE], located_fit = space.evidence(self._positions(), said, fit, landmarks)
-            features[:_HISTORY] *= _HISTORY_WHEN_LOCATED
-        contexts = _contexts(now, lead, groundings, supports, looks)
-        return Scored(
-            features, contexts, self._weights @ contexts, groundings, supports, fit, located_fit
-        )
+            self._locate(scored, now, earlier)
+        return scored
 
-    def _grounded(self, term: Term) -> Grounding:
-        if term not in self._groundings:
-            if len(self._groundings) > _GROUNDINGS_KEPT:
-                self._groundings.clear()
-            self._groundings[term] = self._experience.ground(term, self._looks)
-        return self._groundings[term]
+    def _sense(self, said: Description) -> Sense:
+        terms = tuple(said.terms)
+        if terms not in self._senses:
+            if len(self._senses) > _SENSES_KEPT:
+                self._senses = {}
+            weights = self._weights_in((True, self._looks.noisy) + (False,) * (len(CONTEXTS) - 2))
+            kinds = {kind for kind, _ in terms}
+            groundings = [self._experience.ground(term, self._looks, kinds) for term in terms]
+            self._senses[terms] = Sense(terms, groundings, weights, len(self._looks.ids))
+        return self._senses[terms]
+
+    def _weights_in(self, contexts: tuple[bool, ...]) -> Vector:
+        if contexts not in self._in_context:
+            self._in_context[contexts] = self._weights @ contexts
+        return self._in_context[contexts]
 
     def _positions(self) -> Layout:
         if self._layout is None:
             self._layout = Layout(self._scene)
         return self._layout
 
-    def _aside(self, said: Description, now: Entry, earlier: Sequence[Entry]) -> Scored:
+    def _settle(self, scored: Scored, settled: list[int]) -> None:
+        """A settled name wins over its earlier holders, and over what its words mean to others."""
+        sense = scored.sense
+        for i in settled:
+            misfit = sense.fit[i] < ACCEPTABLE * sense.best_fit
+            if misfit:
+                odds = [sum(pulls) for pulls in zip(*sense.pulls, strict=True)]
+                scored.features[ROW["settled"], i] = max(odds) - odds[i]
+            if sense.rarity > 0.5:
+                scored.features[ROW["settled"], i] += _RENAMING
+            if sense.rarity > 0.5 or sense.fit[i] < sense.best_fit / 2:
+                scored.settled = settled
+
+    def _locate(self, scored: Scored, now: Entry, earlier: State) -> None:
+        landmarks = []
+        for relation in now.said.relations:
+            asides = [self._aside(landmark, now, earlier) for landmark in relation.landmarks]
+            present = [a for a in asides if self._looks.noisy or a.fit().max() >= NO_FIT]
+            landmarks.append([aside.probabilities() for aside in present])
+        rows, narrowing = space.evidence(self._positions(), now.said, scored.literal(), landmarks)
+        scored.features[SPACE] = rows
+        scored.features[:_HISTORY] *= _HISTORY_WHEN_LOCATED
+        scored.settled = []
+        scored.narrow(narrowing)
+
+    def _aside(self, said: Description, now: Entry, earlier: State) -> Scored:
         """A phrase within the mention. With words of its own, it does not lean on the discourse."""
         entry = Entry(said, {}, now.time, now.speaker, landmark=False)
-        return self.score(entry, () if said.terms else earlier, frozenset())
+        return self.score(entry, State() if said.terms else earlier, frozenset())
 
-    def _landmark(self, said: Description, now: Entry, earlier: Sequence[Entry]) -> Vector:
-        return self._aside(said, now, earlier).probabilities()
-
-    def _denoted(self, said: Description, now: Entry, earlier: Sequence[Entry]) -> Vector:
+    def _denoted(self, said: Description, now: Entry, earlier: State) -> Vector:
         """0-1 for each piece: "not the red one" is about every red piece, "not that" about one."""
+        if not said.terms and not said.is_located():
+            shown = earlier.entries[0].shown if earlier.entries else None
+            return np.array([piece == shown for piece in self._looks.ids], float)
         scored = self._aside(said, now, earlier)
-        if said.terms or said.is_located():
-            if scored.fit.max() < ACCEPTABLE or (
-                scored.located_fit.min() == scored.located_fit.max() and not said.values("colour")
-            ):
-                return np.zeros(len(scored.fit))
-            return (scored.located_fit / scored.located_fit.max()) ** 2
-        shown = earlier[-1].shown if earlier else None
-        return np.array([name == shown for name in self._looks.ids], float)
+        literal = scored.literal()
+        if scored.fit().max() < ACCEPTABLE or not (scored.sense.grounded or np.ptp(literal)):
+            return np.zeros(len(literal))
+        return (literal / literal.max()) ** 2
 
-    def _other(
-        self, said: Description, earlier: Sequence[Entry], features: Vector, fit: Vector
-    ) -> Vector:
-        """ "The other one" is like what was last described, and is not the piece that was shown."""
-        index = self._looks.index
+    def _other(self, scored: Scored, said: Description, earlier: State) -> None:
+        """Not the piece that was shown. Said alone, it is like what was last described."""
+        fit = scored.fit()
         if not said.terms:
-            last = next((entry.said for entry in reversed(earlier) if entry.said.terms), said)
-            groundings = [self._grounded(term) for term in last.terms if term[0] != "label"]
-            for grounding in groundings:
-                features[LOOKS] += grounding.rows
-                fit = fit if grounding.fit is None else fit * grounding.fit
-        for entry in reversed(earlier):
-            shown = index.get(entry.shown or "")
-            if shown is not None and (not said.terms or fit[shown] >= ACCEPTABLE * fit.max()):
-                fit = fit.copy()
-                fit[shown] = 1e-6
-                features[ROW["not the other"], shown] = 1.0
-                if not said.terms:
-                    features[ROW["negated"], shown] = 2.0
-                break
-        return fit if said.terms else fit / fit.max()
-
-
-def _fit(
-    said: Description, groundings: list[Grounding], supports: list[dict[int, float]], n: int
-) -> Vector:
-    """The best colour word times the best shape word; a word fits a piece that it has named."""
-    by_kind: dict[str, Vector] = {}
-    for (kind, _), grounding, support in zip(said.terms, groundings, supports, strict=True):
-        if grounding.fit is not None:
-            fit = grounding.fit
-        elif support and not grounding.familiar:
-            fit = np.full(n, 0.1)
-        else:
-            continue
-        agreed = [i for i, strength in support.items() if strength > 1 and fit[i] < ACCEPTABLE]
-        if agreed:
-            fit = fit.copy()
-            fit[agreed] = 1.0 if grounding.fit is None else ACCEPTABLE
-        by_kind[kind] = np.maximum(by_kind[kind], fit) if kind in by_kind else fit
-    return reduce(np.multiply, by_kind.values()) if by_kind else np.ones(n)
-
-
-def _contexts(
-    now: Entry,
-    lead: frozenset[str],
-    groundings: list[Grounding],
-    supports: list[dict[int, float]],
-    looks: Looks,
-) -> Vector:
-    said = now.said
-    other = "other" in said.marks
-    vague = (
-        not other and all(grounding.fit is None for grounding in groundings) and not any(supports)
-    )
-    coined = vague and bool(groundings)
-    return np.array([
-        1.0, looks.noisy, vague and not coined, vague and not coined and not said.noun,
-        now.landmark, "take" in lead, "next" in lead, "put" in lead, bool(lead), other, coined,
-    ], float)  # fmt: skip
+            like = self._sense(next((e.said for e in earlier.entries if e.said.terms), said))
+            scored.features[LOOKS] = like.features[LOOKS]
+            scored.narrow(like.fit)
+        fitting = (
+            i
+            for entry in earlier.entries[: 1 if said.terms else 2]
+            if (i := self._looks.index.get(entry.shown or "")) is not None
+            and fit[i] >= ACCEPTABLE * fit.max()
+        )
+        shown = next(fitting, None)
+        if shown is not None and (not said.terms or (fit >= ACCEPTABLE * fit[shown]).sum() > 1):
+            scored.features[ROW["not the other"], shown] = 1.0 if said.terms else 3.0
+            scored.narrow(np.where(np.arange(len(fit)) == shown, 1e-6, 1.0))

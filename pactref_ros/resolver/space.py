@@ -6,9 +6,24 @@ from pactref_ros.resolver.concepts import DIRECTIONS
 from pactref_ros.resolver.description import Description, Relation
 from pactref_ros.resolver.table import Layout, Mask, Vector
 
-FEATURES = ("half", "along", "middle", "outer", "adjacent", "bearing", "behind", "far", "extreme")
-_HALF, _ALONG, _MIDDLE, _OUTER, _ADJACENT, _BEARING, _BEHIND, _FAR, _EXTREME = range(len(FEATURES))
+FEATURES = (
+    "half",
+    "along",
+    "across",
+    "midway",
+    "outer",
+    "adjacent",
+    "bearing",
+    "behind",
+    "far",
+    "extreme",
+)
+_HALF, _ALONG, _ACROSS, _MIDWAY, _OUTER, _ADJACENT, _BEARING, _BEHIND, _FAR, _EXTREME = range(
+    len(FEATURES)
+)
 
+# How strictly each feature is meant, where the question is whether only one piece fits.
+_LITERAL = np.array([1.0, 0.0, 2.0, 2.0, 0.5, 1.0, 0.5, 1.2, 4.0, 4.0])
 _FITTING = 0.3  # share of the best fit that makes a piece a contender for "the leftmost"
 _LEVEL = 0.04  # pieces closer than this along a direction, in half tables, look level
 _UNLIKELY = 0.003  # a speaker's relation is wrong, or the landmark missed, about this often
@@ -17,36 +32,44 @@ _UNLIKELY = 0.003  # a speaker's relation is wrong, or the landmark missed, abou
 def evidence(
     layout: Layout, said: Description, fit: Vector, landmarks: list[list[Vector]]
 ) -> tuple[Vector, Vector]:
-    """Rows of FEATURES, and `fit` narrowed to the pieces that lie where the words say.
+    """Rows of FEATURES, and how far each piece lies where the words say (0-1).
 
-    `landmarks` holds, for each relation, the probabilities of each of its landmarks.
+    `fit` is how well the other words fit. `landmarks` holds, for each relation, the probabilities
+    of each of its landmarks.
     """
     rows = np.zeros((len(FEATURES), len(fit)))
-    points = np.where(layout.known[:, None], layout.centred, 0.0)
-    places = list(dict.fromkeys(said.places))
-    along = {name: points @ DIRECTIONS[name] for name in places if name in DIRECTIONS}
-    for reach in along.values():
-        rows[_HALF] -= np.logaddexp(0, -6 * reach).clip(max=3)
+    points = layout.centred
+    heading = _heading(said.places)
+    for axis in np.flatnonzero(heading):
+        reach = heading[axis] * points[:, axis]
+        rows[_HALF] -= np.minimum(np.logaddexp(0, -6 * reach), 3)
         rows[_ALONG] += reach
-    if "middle" in places:
-        rows[_MIDDLE] = _centrality(points, along)
-    if "corner" in places or "edge" in places:
-        outward = sum(along.values()) if along else _outwardness(points, "corner" in places)
-        rows[_OUTER] = outward
-    for name in dict.fromkeys(said.avoided):
+    if "middle" in said.places:  # in "top middle" only the other axis is in the middle
+        rows[_ACROSS : _MIDWAY + 1] = _centrality(points).T * (heading == 0)[:, None]
+    if "corner" in said.places or "edge" in said.places:
+        outward = _outwardness(points, "corner" in said.places)
+        rows[_OUTER] = rows[_ALONG] if heading.any() else outward
+    for name in set(said.avoided):
         rows[_HALF] -= 3 * _membership(points, name)
     for relation, beliefs in zip(said.relations, landmarks, strict=True):
-        rows[_ADJACENT : _BEARING + 1] += _related(layout, relation, beliefs)
-    fit = fit * np.exp(rows[_HALF] + 2 * rows[_MIDDLE] + rows[_ADJACENT] / 2 + rows[_BEARING] / 2)
-    contenders = layout.known & (fit >= _FITTING * fit[layout.known].max())
-    for name, reach in along.items():
-        lag = _lag(reach, contenders, 1)
-        rows[_FAR if f"far {name}" in said.marks else _BEHIND] += lag
+        if beliefs:
+            rows[_ADJACENT : _BEARING + 1] += _related(layout, relation, beliefs)
+    located = fit * np.exp(_LITERAL @ rows)
+    contenders = layout.known & (located >= _FITTING * located[layout.known].max())
+    if heading.any():
+        rows[_FAR if "far" in said.marks else _BEHIND] = _lag(points @ heading, contenders, 1)
     if said.extremes:
-        reach = points @ np.sum([DIRECTIONS[name] for name in set(said.extremes)], 0)
-        rows[_EXTREME] = _lag(reach, contenders, said.rank)
-    fit = fit * np.exp(4 * (rows[_EXTREME] + rows[_FAR]))
-    return rows, fit
+        rows[_EXTREME] = _lag(points @ _heading(said.extremes), contenders, said.rank)
+    return rows, np.exp(_LITERAL @ rows)
+
+
+def _heading(places: list[str]) -> Vector:
+    """The first word about each axis counts; a later one is a finer point, or about a part."""
+    x = y = 0.0
+    for name in places:
+        along_x, along_y = DIRECTIONS.get(name, (0.0, 0.0))
+        x, y = x or along_x, y or along_y
+    return np.array([x, y])
 
 
 def _lag(reach: Vector, contenders: Mask, rank: int) -> Vector:
@@ -57,10 +80,8 @@ def _lag(reach: Vector, contenders: Mask, rank: int) -> Vector:
     return -np.tanh(gap / (2 * _LEVEL))
 
 
-def _centrality(points: Vector, along: dict[str, Vector]) -> Vector:
-    """In "top middle" only the other axis is in the middle."""
-    free = [axis for axis in (0, 1) if not any(DIRECTIONS[name][axis] for name in along)]
-    return -np.log1p(4 * (points[:, free] ** 2).sum(1))
+def _centrality(points: Vector) -> Vector:
+    return -np.log1p(4 * points**2)
 
 
 def _outwardness(points: Vector, corner: bool) -> Vector:
@@ -71,7 +92,7 @@ def _membership(points: Vector, place: str) -> Vector:
     if place in DIRECTIONS:
         return 1 / (1 + np.exp(-6 * (points @ DIRECTIONS[place])))
     if place == "middle":
-        return np.exp(_centrality(points, {}))
+        return np.exp(_centrality(points).sum(1))
     return _outwardness(points, place == "corner") / 2
 
 
@@ -84,13 +105,15 @@ def _related(layout: Layout, relation: Relation, beliefs: list[Vector]) -> Vecto
     if relation.directions:
         ux, uy = np.sum([DIRECTIONS[name] for name in relation.directions], 0)
         cosine = (dx * ux + dy * uy) / (distance * max(np.hypot(ux, uy), 1.0))
-        adjacent = adjacent * np.exp(3 * (cosine - 1))
-        bearing = (1 + cosine) / 2 / (1 + np.exp(-12 * (cosine - 0.25))) * np.isfinite(distance)
+        adjacent = adjacent * np.exp(5 * (cosine - 1))
+        bearing = (
+            np.exp(3 * (cosine - 1)) / (1 + np.exp(-12 * (cosine - 0.25))) * np.isfinite(distance)
+        )
     rows = np.zeros((2, len(distance)))
     for belief in beliefs:
         rows += np.log(_UNLIKELY + np.stack([adjacent @ belief, bearing @ belief]))
-    if len(beliefs) == 2:
-        rows[1] += _between(layout, *beliefs)
+    if relation.between:
+        rows[1] += _between(layout, beliefs[0], beliefs[-1])
     rows -= rows.max(1, keepdims=True)
     return -5 * np.exp(rows) if relation.negated else rows
 
@@ -99,4 +122,4 @@ def _between(layout: Layout, first: Vector, second: Vector) -> Vector:
     """From a piece between two others, they lie in opposite directions."""
     dx, dy, distance = layout.offsets
     x, y = dx / distance, dy / distance
-    return -2 * (1 + (x @ first) * (x @ second) + (y @ first) * (y @ second))
+    return -5 * (1 + (x @ first) * (x @ second) + (y @ first) * (y @ second))

@@ -109,22 +109,28 @@ class PactStore:
             "(?1 IS NULL OR partner_key = ?1) AND (?2 IS NULL OR text = ?2)", key, text
         )
 
-    def resume(self, run: str) -> str | None:
-        """The run's partner before a crash. What runs that were killed left behind is deleted."""
+    def resume(self, run: str) -> tuple[bool, str | None]:
+        """Whether the run has been here before, and its partner then.
+
+        What other runs left behind, because they were killed, is deleted.
+        """
         self._erase("partner_key IS NULL AND run != ?", run)
         with self._explained():
             self._db.execute("DELETE FROM runs WHERE run != ?", (run,))
             found = self._db.execute("SELECT partner FROM runs WHERE run = ?", (run,)).fetchone()
-        return found[0] if found else None
+            self._db.execute("INSERT OR IGNORE INTO runs VALUES (?, NULL)", (run,))
+        return (True, found[0]) if found else (False, None)
 
     def hand_over(self, run: str, partner: str | None) -> None:
-        """The run's unnamed partner has left, and this one, if any, is next."""
+        """The run's unnamed partner, if it had one, has left; this one is next."""
         self._erase("partner_key IS NULL AND run = ?", run)
         with self._explained():
-            if partner is None:
-                self._db.execute("DELETE FROM runs WHERE run = ?", (run,))
-            else:
-                self._db.execute("REPLACE INTO runs VALUES (?, ?)", (run, partner))
+            self._db.execute("REPLACE INTO runs VALUES (?, ?)", (run, partner))
+
+    def end(self, run: str) -> None:
+        self._erase("partner_key IS NULL AND run = ?", run)
+        with self._explained():
+            self._db.execute("DELETE FROM runs WHERE run = ?", (run,))
 
     def close(self) -> None:
         self._db.close()

@@ -24,13 +24,11 @@ class Looks:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.ids = [piece.id for piece in pieces]
         self.index = {name: i for i, name in enumerate(self.ids)}
+        self.hidden = {piece.id for piece in pieces if not piece.visible}
         self.shapes = [piece.shapes() for piece in pieces]
         self.colours = [piece.colours() or _colours_of(piece.rgb) for piece in pieces]
         self.best_shapes = [likeliest(shapes) for shapes in self.shapes]
         self.best_colours = [likeliest(colours) for colours in self.colours]
-        self.painted = {
-            pair: i for i, pair in enumerate(zip(self.ids, self.best_colours, strict=True))
-        }
         self.rgb = np.array([piece.rgb or (np.nan,) * 3 for piece in pieces], float).reshape(-1, 3)
         doubts = [1 - max(labels.values()) for labels in (*self.shapes, *self.colours) if labels]
         self.noisy = bool(doubts) and sum(doubts) / len(doubts) > _NOISY
@@ -75,12 +73,12 @@ class Layout:
 
     @cached_property
     def centred(self) -> Vector:
-        """From -1 to 1 across the part of the table that is in use."""
+        """From -1 to 1 across the part of the table that is in use; 0 where unknown."""
         low, high = self.points[self.known].min(0), self.points[self.known].max(0)
         missing = np.maximum(_SMALLEST_SPAN - (high - low), 0)
         middle = (low + high) / 2
         middle = np.clip(0.5, middle - missing / 2, middle + missing / 2)
-        return (self.points - middle) / ((high - low + missing) / 2)
+        return np.where(self.known[:, None], (self.points - middle) * 2 / (high - low + missing), 0)
 
     @cached_property
     def offsets(self) -> tuple[Vector, Vector, Vector]:
@@ -96,7 +94,7 @@ class Layout:
 
 
 def look_of(piece: Piece) -> tuple[object, ...]:
-    return piece.id, piece.shape, piece.colour, piece.rgb
+    return piece.id, piece.shape, piece.colour, piece.rgb, piece.visible
 
 
 def _colours_of(rgb: tuple[float, float, float] | None) -> dict[str, float]:

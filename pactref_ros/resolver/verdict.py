@@ -7,39 +7,41 @@ from typing import Any
 import numpy as np
 
 from pactref_ros.records import Action
+from pactref_ros.resolver.concepts import NO_FIT
 from pactref_ros.resolver.interface import Reading
 from pactref_ros.resolver.mentions import Mention
-from pactref_ros.resolver.scoring import LOOKS, SPACE, Scored
-from pactref_ros.resolver.table import Mask
+from pactref_ros.resolver.scoring import SPACE, Scored
+from pactref_ros.resolver.sense import CLEAR_LEAD
+from pactref_ros.resolver.table import Mask, Vector
 from pactref_ros.resolver.weights import FEATURES, PARTS, ROW
 
-SURE = 0.85
-_MORE_LIKELY_THAN_NOT = 0.6
-_NO_FIT = 0.06  # two words that each only just fit
-_CLEAR_LEAD = 0.35  # the runner-up fits at most this well, relative to the best
+SURE = 0.94
+_SURE_OF_PRONOUN = 0.7  # people expect the piece that is being talked about
+_ODDS = 2.0  # a piece that alone fits the words must still be this much likelier than the next
 
 _IN_PART = np.array([[name in names for name in FEATURES] for names in PARTS.values()], float)
 
 
 def decide(
-    mention: Mention, scored: Scored, best: int, p: float, allowed: Mask | None
+    mention: Mention, scored: Scored, probabilities: Vector, allowed: Mask | None
 ) -> tuple[Action, bool]:
     """The action, and whether no piece fits."""
-    fit = scored.fit if allowed is None else scored.fit * allowed
-    unknown_name = (
-        bool(scored.groundings)
-        and not any(scored.supports)
-        and not any(grounding.familiar or grounding.near for grounding in scored.groundings)
-    )
-    if (unknown_name and not mention.said.is_located()) or fit.max() < _NO_FIT:
+    sense, said = scored.sense, mention.said
+    best = int(probabilities.argmax())
+    if sense.unheard_of and not any(scored.supports) and not said.is_located():
         return "ask", True
-    if fit[best] < _NO_FIT or "unasked" in mention.said.marks:
+    if sense.fit[best] < NO_FIT:
+        fit = scored.fit()
+        if fit[best] < NO_FIT:
+            return "ask", bool((fit if allowed is None else fit * allowed).max() < NO_FIT)
+    if "unasked" in said.marks:
         return "ask", False
-    if p >= SURE:
+    if probabilities[best] >= (_SURE_OF_PRONOUN if said.is_pronoun() else SURE):
         return "take", False
-    located = scored.located_fit if allowed is None else scored.located_fit * allowed
-    alone = (located > _CLEAR_LEAD * located[best]).sum() == 1
-    return "take" if alone and p >= _MORE_LIKELY_THAN_NOT else "ask", False
+    literal = scored.literal() if allowed is None else scored.literal() * allowed
+    alone = (literal > CLEAR_LEAD * literal[best]).sum() == 1 or best in scored.settled
+    ahead = (probabilities * _ODDS > probabilities[best]).sum() == 1
+    return "take" if alone and ahead else "ask", False
 
 
 def explain(mention: Mention, scored: Scored, best: int, ids: list[str]) -> dict[str, Any]:
@@ -50,16 +52,18 @@ def explain(mention: Mention, scored: Scored, best: int, ids: list[str]) -> dict
         name: dict(zip(ids, row, strict=True))
         for name, row in zip(PARTS, shares.tolist(), strict=True)
     }
-    words = []
-    of_looks, of_pact = scored.weights[LOOKS], float(scored.weights[ROW["word"]])
-    said = mention.said
-    for spoken, grounding, support in zip(
-        said.terms.values(), scored.groundings, scored.supports, strict=True
-    ):
-        pulls = (of_looks @ grounding.rows).tolist()
-        pull = pulls[best] - sum(pulls) / len(ids)
-        pull += of_pact * (support.get(best, 0.0) - sum(support.values()) / len(ids))
-        words.append({"text": spoken, "weight": pull, "novel": not grounding.familiar})
+    said, sense, of_pact = mention.said, scored.sense, float(scored.weights[ROW["word"]])
+    words = [
+        {
+            "text": spoken,
+            "weight": pulls[best]
+            + of_pact * (support.get(best, 0.0) - sum(support.values()) / len(ids)),
+            "novel": grounding.rarity == 1,
+        }
+        for spoken, grounding, pulls, support in zip(
+            said.terms.values(), sense.groundings, sense.pulls, scored.supports, strict=True
+        )
+    ]
     if said.where:
         by_place = scored.weights[SPACE] @ scored.features[SPACE]
         spoken = " ".join(mention.words[i] for i in sorted(said.where))

@@ -12,51 +12,55 @@ from pactref_ros.resolver.table import Mask, Vector
 PARTS = {
     "pact": pacts.FEATURES,
     "novelty": pacts.NOVELTY_FEATURES,
-    "discourse": (*discourse.FEATURES, "not the other"),
-    "experience": (*experience.FEATURES, "all fits", *space.FEATURES, "negated"),
+    "discourse": (*discourse.FEATURES, "the same", "not the other"),
+    "experience": (*experience.FEATURES, "all fits", "only fit", *space.FEATURES, "negated"),
 }
 FEATURES = tuple(name for names in PARTS.values() for name in names)
 ROW = {name: i for i, name in enumerate(FEATURES)}
 CONTEXTS = (
     "always", "noisy scene", "vague", "pronoun", "after preposition", "after take", "after next",
-    "after put", "continued", "other", "coined",
+    "after put", "continued",
 )  # fmt: skip
 
-_START = {
-    "always": {
-        "word": 0.4, "word lately": 0.2, "word's owner": 0.5, "other words": 0.3, "name": 0.5,
-        "name's owner": 0.5, "name's last": 0.5, "coined": 2.0, "unnamed": 0.5, "renamed": 4.0,
-        "refused": -4.0, "last": 0.3, "recent": 0.3, "just refused": -1.0, "not the other": -5.0,
-        "colour fits": 0.6, "colour learned": 0.6, "tint": 0.5, "lightness": 3.0, "shape fits": 0.4,
-        "shape learned": 0.6, "word learned": 0.4, "near miss": 1.0, "all fits": 1.0,
-        "half": 1.0, "along": 0.5, "middle": 2.0, "outer": 1.0, "adjacent": 0.5, "bearing": 0.8,
-        "behind": 1.5, "far": 3.0, "extreme": 9.0, "negated": -14.0,
-    },
-    "vague": {"last": 1.0, "recent": 0.5},
-    "pronoun": {"last": 1.5},
+SLIPS = 0.015  # share of mentions that mean another piece than all the evidence says
+
+# These say what a sentence means or what feedback does, which the corpora hardly ever exercise.
+_FIXED = {
+    "settled": 1.0, "refused": -2.0, "sounds like": 5.0, "rare word's owner": 3.0,
+    "just refused": -1.0, "the same": 5.0, "not the other": -9.0, "near miss": 1.3, "only fit": 1.3,
+    "adjacent": 1.2, "bearing": 0.9, "extreme": 9.0, "negated": -14.0,
 }  # fmt: skip
-# These say what a sentence means or what feedback does; the corpora hardly ever exercise them.
-_FIXED = ("renamed", "refused", "just refused", "extreme", "negated", "near miss", "coined")
-_GATED = {
-    "always": FEATURES,
-    "noisy scene": (*experience.FEATURES, "all fits", *space.FEATURES),
-    "coined": discourse.FEATURES,
-    "vague": (*discourse.FEATURES, "gender", "noun", "name"),
-    "pronoun": (*discourse.FEATURES, "gender"),
+_START = {
+    "always": _FIXED | {
+        "word": 0.4, "word's owner": 0.8, "other words": 1.0, "name": 0.7, "name's owner": 1.0,
+        "noun": 0.5, "gender": 0.3, "last": 0.5, "recent": 0.3, "this minute": 1.0, "often": -0.5,
+        "left over": 1.0, "last target": 0.5, "colour fits": 0.7, "colour learned": 0.5,
+        "tint": 0.5, "lightness": 3.5, "shape fits": 0.4, "shape learned": 0.6,
+        "word learned": 0.5, "all fits": 0.5, "half": 1.0, "along": 1.0,
+        "across": 2.0, "midway": 2.0, "outer": 0.5, "behind": 1.5, "far": 3.0,
+    },
+    "noisy scene": {
+        "colour fits": -0.4, "shape fits": -0.2, "only fit": -1.2, "adjacent": -0.5,
+        "bearing": -0.7,
+    },
+    "vague": {"last": 0.5},
+    "pronoun": {"last": 1.0},
+}  # fmt: skip
+_SALIENCE = tuple(name for name in discourse.FEATURES if name not in _FIXED)
+_TRAINED = {
+    "always": tuple(name for name in FEATURES if name not in _FIXED),
+    "noisy scene": tuple(
+        name for name in PARTS["experience"] if name not in ("extreme", "negated")
+    ),
+    "vague": (*_SALIENCE, "gender", "noun", "name"),
+    "pronoun": (*_SALIENCE, "gender"),
 }
 
 
 def initial() -> Vector:
-    weights = np.zeros((len(FEATURES), len(CONTEXTS)))
-    for context, values in _START.items():
-        for feature, value in values.items():
-            weights[ROW[feature], CONTEXTS.index(context)] = value
-    return weights
+    return np.array([[_START.get(c, {}).get(name, 0.0) for c in CONTEXTS] for name in FEATURES])
 
 
 def trainable() -> Mask:
     """True for the weights that training may move."""
-    gated = [_GATED.get(context, discourse.FEATURES) for context in CONTEXTS]
-    return np.array(
-        [[name in names and name not in _FIXED for names in gated] for name in FEATURES]
-    )
+    return np.array([[name in _TRAINED.get(c, _SALIENCE) for c in CONTEXTS] for name in FEATURES])

@@ -31,12 +31,20 @@ class TopicCamera:
     """
 
     def __init__(self, node: PactNode[Any], deliver: Deliver):
-        self.name = " or ".join(node.resolve_topic_name(topic) for topic in _TOPICS)
         self._node, self._deliver = node, deliver
         self._subscriptions: dict[str, Subscription] = {}
         self._topic, self._heard = "", -_LOYALTY
         self._match()
         node.every(_MATCH_PERIOD, self._match, wall=True)
+
+    @property
+    def name(self) -> str:
+        name = " or ".join(self._node.resolve_topic_name(topic) for topic in _TOPICS)
+        raw = self._subscriptions["image_raw"]
+        lossy = raw.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
+        if lossy and self._node.count_publishers(raw.topic_name):
+            name += " (a best-effort camera may need the profile fastdds_images.xml)"
+        return name
 
     def close(self) -> None:
         """The node destroys what was created through it."""

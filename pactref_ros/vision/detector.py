@@ -71,7 +71,7 @@ class Detector:
         if watcher:
             if watcher.watch(image, self._time):
                 self._tracker.update(watcher.sightings, watcher.surroundings, self._time)
-                self._hand = watcher.surroundings.hand()
+                self._hand = bool(watcher.surroundings.hand.any())
             pieces = [self._piece(track, watcher) for track in self._tracker.present(self._time)]
         frame = self._calibration.frame if self._calibration else None
         return Scene(tuple(pieces), time, frame, round(self.view.aspect, 4), self._hand)
@@ -102,7 +102,7 @@ class Detector:
         )
 
     def _record(self, track: Track, watcher: Watcher) -> Piece:
-        sighting, fit = track.sighting, track.sighting.fit
+        sighting, fit = track.trusted, track.trusted.fit
         name = SHAPES[fit.shape[0]]
         angle, mirrored = attitude(name, fit.matrix[0])
         # The fit's own matrix keeps its slight stretch, but may be any of a symmetric piece's.

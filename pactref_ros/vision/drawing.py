@@ -48,14 +48,22 @@ def annotate(
             grasp = view.to_image(np.array([piece.grasp]))
             _line(canvas, grasp, _INK, 7 * unit)
             _line(canvas, grasp, _PAPER, 4 * unit)
+    rings = [outline.astype(np.float32) for _, outline in placed]
     for piece, outline in placed:
-        text = " ".join(filter(None, (piece.id, piece.best_colour(), piece.best_shape())))
+        size = unit * (1.25 if piece.id == chosen else 1)
+        words = [piece.id, piece.best_colour(), piece.best_shape()]
+        x, y = (outline[:, 0].min() + outline[:, 0].max()) / 2, outline[:, 1].max() + 13 * size
+        if any(cv2.pointPolygonTest(ring, (x, y), True) > -4 * size for ring in rings):
+            # Below the piece it would seem to name a neighbour, so a short label goes on top.
+            x, y = (
+                view.to_image(np.array([piece.grasp]))[0] if piece.grasp else outline.mean(axis=0)
+            )
+            del words[1]
+        text = " ".join(filter(None, words))
         if piece.id in scores:
             text += f"  {scores[piece.id]:.0%}"
         fill = _accent(piece, scores, chosen) or (_INK if piece.visible else _MUTED)
-        middle = (outline[:, 0].min() + outline[:, 0].max()) / 2
-        size = unit * (1.25 if piece.id == chosen else 1)
-        _label(canvas, text, (middle, outline[:, 1].max() + 13 * size), fill, size)
+        _label(canvas, text, (x, y), fill, size)
     if scene.hand:
         _label(canvas, "hand over the table", (0, 0), _RIVAL, unit)
     return canvas

@@ -4,6 +4,7 @@ Everything works on a batch of placements at once, because NumPy's cost is mostl
 """
 
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -22,7 +23,7 @@ BAR = list(GEOMETRY).index("I")
 _SETTLED = 0.06  # a step after which another would change nothing
 _FAINT = 3.0  # a change of colour that is as likely noise as an edge
 _SIDE_WEIGHTS = np.array([0.7 / 12 + 0.15] * 2 + [0.7 / 12] * 10)  # from the weakest up
-_COVERED = 0.72  # the most that a piece scores with one of its inner cells covered
+_COVERED = 0.78  # the most that a piece scores with one of its inner cells covered
 # How firmly a step of fitting is held back: shift, scale and turn hardly, stretch and shear much.
 _DAMPING = np.diag([0.3, 0.3, 2.0, 0.5, 25.0, 25.0]).astype(np.float32)
 
@@ -96,10 +97,17 @@ def _sides(shape: Shape) -> list[tuple[int, tuple[int, int]]]:
     return shape.sides + inmost[: 12 - len(shape.sides)]
 
 
+def _joints(cells: np.ndarray) -> list[np.ndarray]:
+    """Three points across each of four joints between cells."""
+    pairs = [(a, b) for a, b in combinations(cells, 2) if np.hypot(*(a - b)) < 1.1]
+    return [a + share * (b - a) for a, b in pairs[:4] for share in (0.43, 0.5, 0.57)]
+
+
 CELLS = np.array([shape.cells for shape in GEOMETRY.values()], np.float32)
 _OUTLINES = np.array(
     [np.pad(s.outline, ((0, 12 - len(s.outline)), (0, 0)), "edge") for s in GEOMETRY.values()]
 )
+_JOINTS = np.array([_joints(cells) for cells in CELLS], np.float32)
 _OWNERS = np.array([[cell for cell, _ in _sides(shape)] for shape in GEOMETRY.values()])
 _OUTWARD = np.array([[way for _, way in _sides(shape)] for shape in GEOMETRY.values()], np.float32)
 _BAR_ENDS = np.flatnonzero(_OUTWARD[BAR, :, 1])
@@ -112,8 +120,10 @@ _TANGENTS = _OUTWARD[..., ::-1] * np.array([-1, 1], np.float32)
 _POINTS = (_MIDDLES[:, :, None] + _TANGENTS[:, :, None] * _ALONG[:, None]).reshape(12, _PROBES, 2)
 _NORMALS = _OUTWARD.repeat(3, axis=1)
 _SPOTS = np.array([(x, y) for x in _ALONG for y in _ALONG])
-_INSIDE = (CELLS[:, :, None] + _SPOTS).reshape(12, 45, 2)
+INSIDE = (CELLS[:, :, None] + _SPOTS).reshape(12, 45, 2)
 CORE = (CELLS[:, :, None] + _SPOTS / 2).reshape(12, 45, 2)  # clear of edges and side faces
+# The shift that best explains how far each side is out, allowing for all being out alike.
+_SHIFTS = np.linalg.pinv(np.insert(_OUTWARD, 2, 1, axis=2))[:, :2]
 # How each of a step's six parameters moves each probe along its normal.
 _GENERATORS = np.array(
     [[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[1, 0], [0, -1]], [[0, 1], [1, 0]]], np.float32
@@ -128,7 +138,7 @@ def refine(colours: Colours, fits: Fits, steps: int = 2) -> Fits:
     if not fits.number:
         return fits
     for _ in range(steps):
-        inside = colours(*fits.place(_INSIDE).transpose(2, 0, 1))
+        inside = colours(*fits.place(INSIDE).transpose(2, 0, 1))
         cells = np.sort(inside.reshape(-1, 5, 9, 3), axis=2)[:, :, 4]
         distance = _probe(colours, fits, cells)
         offset, rise = _edge(distance)
@@ -138,12 +148,16 @@ def refine(colours: Colours, fits: Fits, steps: int = 2) -> Fits:
         fits, miss = _step(fits, offset, clarity)
         if np.abs(offset - miss).max() < _SETTLED:
             break
+    fits = _onto_top(fits, distance, offset, noise)
     support = clarity / (1 + (miss / 0.17) ** 4)
     sides = support.reshape(-1, 12, 3).mean(axis=2) * _square(fits)[:, None]
     beyond = distance[-2].reshape(-1, 12, 3)
     alike = np.clip(0.3 * np.sort(distance[-2], axis=1)[:, 27], 5, 12)
     leaks = (beyond < alike[:, None, None]).sum(axis=2) >= 2
-    return _scored(fits._replace(sides=sides, leaks=leaks), _evenness(inside, cells, rise))
+    contrast = np.sort(rise, axis=1)[:, _PROBES // 2, None]
+    allowed = contrast * np.where(leaks.any(axis=1, keepdims=True), 0.5, 0.7)
+    even = _evenness(inside, cells, contrast) * _unruled(colours, fits, cells, allowed)
+    return _scored(colours, fits._replace(sides=sides, leaks=leaks), cells, even)
 
 
 def _probe(colours: Colours, fits: Fits, cells: np.ndarray) -> np.ndarray:
@@ -183,27 +197,46 @@ def _step(fits: Fits, offset: np.ndarray, weight: np.ndarray) -> tuple[Fits, np.
     return fits._replace(matrix=fits.matrix + fits.matrix @ change, centre=centre), miss
 
 
+def _onto_top(fits: Fits, distance: np.ndarray, offset: np.ndarray, noise: np.ndarray) -> Fits:
+    """Shift away from side faces: there the top's own colour ends short of the steepest edge."""
+    own = 1 / (1 + (distance / (3 + 1.5 * noise)) ** 4)
+    short = offset - (_ACROSS[0] + _STEP * (own.sum(axis=0) - 0.5))
+    short = np.sort(short.clip(0, 0.3).reshape(-1, 12, 3), axis=2)[..., 1]
+    shift = _SHIFTS[fits.shape] @ short[..., None]
+    return fits._replace(centre=fits.centre - (fits.matrix @ shift)[..., 0])
+
+
 def _square(fits: Fits) -> np.ndarray:
     """1 where the cells are square, and less the more they had to be stretched or sheared."""
     stretch = (fits.matrix**2).sum(axis=(1, 2)) / (2 * fits.cell**2 + 1e-6) - 1
     return np.exp(-4 * np.maximum(stretch, 0))
 
 
-def _evenness(inside: np.ndarray, cells: np.ndarray, rise: np.ndarray) -> np.ndarray:
+def _evenness(inside: np.ndarray, cells: np.ndarray, contrast: np.ndarray) -> np.ndarray:
     """0-1 for each cell. Colours inside may differ only by much less than across the outline."""
     colour = np.sort(cells, axis=1)[:, 2:3]
-    tolerance = np.clip(0.9 * np.sort(rise, axis=1)[:, _PROBES // 2, None], 4, 40)
+    tolerance = np.clip(0.9 * contrast, 4, 40)
     spots = 1 / (1 + (length(inside - colour) / tolerance) ** 4)
     return spots.reshape(-1, 5, 9).sum(axis=2) / 9
 
 
-def _scored(fits: Fits, even: np.ndarray) -> Fits:
+def _unruled(colours: Colours, fits: Fits, cells: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """0-1: low where lines part the cells as clearly as they surround them, as on squared paper."""
+    joints = colours(*fits.place(_JOINTS).transpose(2, 0, 1))
+    lines = length(joints - np.sort(cells, axis=1)[:, 2:3]).reshape(-1, 4, 3).max(axis=2)
+    return 1 / (1 + (np.sort(lines, axis=1)[:, 1:2] / (allowed + 1)) ** 6)
+
+
+def _scored(colours: Colours, fits: Fits, cells: np.ndarray, even: np.ndarray) -> Fits:
     """As it stands or, where that is better, with a finger or a magnet on its most uneven cell."""
     worst, least, total = even.argmin(axis=1), even.min(axis=1), even.sum(axis=1)
     whole = fits._replace(plain=total / 5 * np.minimum(0.75 + 0.3 * least, 1))
     suspect = _INNER[fits.shape, worst] & (least < 0.6)
     if not suspect.any():
         return whole
+    # A cell with the colour of what lies all around is not covered: it is not there.
+    cover = cells[np.arange(fits.number), worst, None]
+    suspect &= (length(colours(*fits.place(BESIDE).transpose(2, 0, 1)) - cover) < 6).sum(axis=1) < 6
     hidden = _OWNERS[fits.shape] == worst[:, None]
     sides = np.where(hidden, np.sort(fits.sides, axis=1)[:, 6:7], fits.sides)
     covered = fits._replace(sides=sides, plain=_COVERED * (total - least) / 4)

@@ -14,7 +14,7 @@ from pactref_ros.vision.selection import ENOUGH, apart, stand_alone
 from pactref_ros.vision.view import View
 
 _FIRST_LOOK = 70_000  # pixels
-_LARGEST_LOOK = 2_200_000
+_LARGEST_LOOK = 1_400_000
 _SMALLEST_CELL = 6.0  # pixels
 _ALIKE = 0.12  # logarithm of the ratio of two cells of one set
 _SOME, _PLENTY = 0.55, 2.5  # evidence, in perfect pieces
@@ -36,7 +36,7 @@ def find_scale(image: np.ndarray, view: View, *, free_aspect: bool = False) -> S
     while best.evidence < _PLENTY and pixels < 0.9 * min(native, _LARGEST_LOOK):
         if best.evidence > _SOME and best.width**2 / best.view.aspect < 1.5 * pixels:
             break  # the pieces are large enough already, and only their grain would show better
-        pixels = min(4.4 * pixels, 1.5 * native)
+        pixels = min(4.4 * pixels, 1.5 * native, _LARGEST_LOOK)
         closer = (_best_aspect if free_aspect else _look)(image, view, pixels)
         best = _better(best, closer)
     if best.evidence < _SOME:
@@ -98,7 +98,9 @@ def _picture(image: np.ndarray, view: View, pixels: float) -> tuple[float, Pictu
 def _scale(view: View, width: float, fits: Fits) -> Scale:
     factor = CELL / float(np.median(fits.cell))
     scaled = fits._replace(matrix=fits.matrix * factor, centre=(fits.centre + 0.5) * factor - 0.5)
-    return Scale(view, width * factor, float(_worth(fits).sum()), scaled)
+    worth, bars = _worth(fits), fits.shape == BAR
+    evidence = worth[~bars].sum() + worth[bars].max(initial=0)  # blinds and rails come in rows
+    return Scale(view, width * factor, float(evidence), scaled)
 
 
 def _better(*scales: Scale) -> Scale:
@@ -107,4 +109,4 @@ def _better(*scales: Scale) -> Scale:
 
 def _worth(fits: Fits) -> np.ndarray:
     """A bar says less than any other shape: many things are bars."""
-    return (fits.score - ENOUGH) / (1 - ENOUGH) * np.where(fits.shape == BAR, 0.7, 1)
+    return np.maximum(fits.score - ENOUGH, 0) / (1 - ENOUGH) * np.where(fits.shape == BAR, 0.7, 1)

@@ -3,9 +3,12 @@
 import numpy as np
 
 from pactref_ros.vision.fitting import BAR, BESIDE, CELLS, Fits
+from pactref_ros.vision.shapes import GEOMETRY
 
 SURE = 0.8  # a score that nothing but a piece reaches
 ENOUGH = 0.55  # for a placement of the right size, whose colour ends at its outline
+# The more corners a shape has, the less likely it is to turn up by chance.
+_UNMISTAKABLE = np.array([0.0125 * max(len(s.outline) - 6, 0) for s in GEOMETRY.values()])
 _CLASH = 0.5  # cells
 _MOST_OPEN = 7  # sides without an edge, where pieces of one colour meet
 _MOST_TRIALS = 300
@@ -34,7 +37,7 @@ def stand_alone(fits: Fits) -> np.ndarray:
     """Which are pieces whatever lies beside them. Where colour runs on, a seam must show."""
     seam = np.where(fits.leaks, fits.sides, 1).min(axis=1)
     doubt = 0.1 + 0.2 * (1 - seam) + 0.08 * (fits.shape == BAR)
-    return fits.score > ENOUGH + doubt * fits.leaks.any(axis=1)
+    return fits.score > ENOUGH - _UNMISTAKABLE[fits.shape] + doubt * fits.leaks.any(axis=1)
 
 
 def apart(fits: Fits) -> Fits:

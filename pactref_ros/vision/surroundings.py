@@ -5,16 +5,18 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from pactref_ros.records import SHAPES
 from pactref_ros.vision.colour import white_balance
-from pactref_ros.vision.fitting import BAR, BESIDE, CELLS, Fits
+from pactref_ros.vision.fitting import BESIDE, CELLS, INSIDE, Fits
 from pactref_ros.vision.picture import CELL, Picture, sample
-from pactref_ros.vision.selection import borders
+from pactref_ros.vision.selection import SURE, borders
 
 SHRINK = 4  # a thumbnail's pixel is this many of the picture's wide
 _HAND_AREA = 3 * (CELL / SHRINK) ** 2  # thumbnail pixels
 _SKIN = (((0, 35, 45), (19, 180, 255)), ((174, 35, 45), (180, 180, 255)))  # OpenCV's HSV
 _SHADES = np.array([22.0, 8.0, 8.0])  # how far the table's colour varies, in each channel
 _FEATURE = 10  # grey levels
+_PLAIN_SHAPES = [SHAPES.index("I"), SHAPES.index("P")]
 _FINGER = np.ones((3, 3), np.uint8)
 
 
@@ -62,23 +64,43 @@ class Surroundings:
             return np.zeros(0, bool)
         return _at(self.bare, places, CELLS).sum(axis=1) >= 3
 
-    def holes(self, pieces: Fits) -> np.ndarray:
-        """Which are the table itself, showing through a gap that other pieces enclose."""
-        brighter = _at(self._small, pieces, CELLS).mean(axis=(1, 2)) > 1.04 * self._table.mean()
-        suspects = self.vacated(pieces) & ~brighter
+    def uncovered(self, place: Fits) -> bool:
+        """Whether the table shows anywhere within one piece's place."""
+        return bool(_at(self.bare, place, INSIDE).sum() >= 2)
+
+    def impostors(self, pieces: Fits) -> np.ndarray:
+        """Which have a pentomino's outline, but are something else."""
+        return self._holes(pieces) | self._fingers(pieces) | self._clutter(pieces)
+
+    def _clutter(self, pieces: Fits) -> np.ndarray:
+        """Unclear and nearly rectangular, with neither table nor pieces around them."""
+        suspects = np.isin(pieces.shape, _PLAIN_SHAPES) & (pieces.score < SURE)
         if suspects.any():
-            suspects[suspects] = borders(pieces.take(suspects), pieces).max(axis=2).min(axis=1)
+            company = borders(pieces, pieces.take(~suspects)).sum(axis=2) + _at(
+                self.bare, pieces, BESIDE
+            )
+            suspects &= np.count_nonzero(company, axis=1) < 3
         return suspects
 
-    def fingers(self, pieces: Fits) -> np.ndarray:
-        """Which are a finger: a bar with the colour of skin, and more skin beside it."""
-        bars = pieces.shape == BAR
-        if not bars.any():
-            return bars
-        within = _at(self._skin, pieces, CELLS).sum(axis=1) >= 4
-        beside = _at(self._skin & (1 - pieces.mask(self._size, SHRINK)), pieces, BESIDE).sum(axis=1)
-        suspects = bars & within & (beside >= 2)
-        return suspects & (suspects.any() and self.hand())
+    def _holes(self, pieces: Fits) -> np.ndarray:
+        """Which are the table itself: no brighter than it, and outlined by other pieces alone."""
+        suspects = self.vacated(pieces)
+        if suspects.any():
+            table = self._small[self._open & (self.bare > 0)].mean(axis=1)
+            brightest = np.percentile(np.append(table, self._table.mean()), 98)
+            brighter = _at(self._small, pieces, CELLS).mean(axis=(1, 2)) > 1.03 * brightest
+            own_edges = (pieces.sides > 0.7) & ~borders(pieces, pieces).max(axis=2)
+            suspects &= ~brighter & (own_edges.sum(axis=1) < 2)
+        return suspects
+
+    def _fingers(self, pieces: Fits) -> np.ndarray:
+        """Nearly rectangular, with the colour of skin, and next to a hand."""
+        suspects = np.isin(pieces.shape, _PLAIN_SHAPES)
+        if suspects.any() and self.hand.any():
+            reach = cv2.dilate(self.hand, _FINGER, iterations=3)
+            skin = _at(self._skin, pieces, CELLS).sum(axis=1) >= 4
+            return suspects & skin & (_at(reach, pieces, BESIDE).sum(axis=1) > 0)
+        return np.zeros_like(suspects)
 
     @cached_property
     def _skin(self) -> np.ndarray:
@@ -87,24 +109,28 @@ class Surroundings:
         skin = np.bitwise_or(*(cv2.inRange(hsv, np.array(a), np.array(b)) for a, b in _SKIN))
         return skin & (1 - self.bare)
 
-    def hand(self) -> bool:
-        """Whether a patch of skin reaches in from the table's edge."""
+    @cached_property
+    def hand(self) -> np.ndarray:
+        """1 on patches of skin that reach in from the table's edge."""
+        none = np.zeros_like(self.bare)
         skin = self._skin & self._open
         if cv2.countNonZero(skin) < _HAND_AREA:
-            return False
+            return none
         sheet = cv2.morphologyEx(self.bare, cv2.MORPH_OPEN, _FINGER)
         parts = cv2.findContours(sheet, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         parts = [part for part in parts if cv2.contourArea(part) > sheet.size / 20]
         if not parts:
-            return False
+            return none
         # A wooden desk has the colour of skin too, but it lies around the sheet, not over it.
         hull = cv2.convexHull(np.concatenate(parts))
         over = cv2.fillPoly(np.zeros_like(sheet), [hull], (1,))
         skin = cv2.morphologyEx(skin & over, cv2.MORPH_OPEN, _FINGER)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(skin)
-        edge: np.ndarray = cv2.polylines(np.zeros_like(sheet), [hull], True, (1,), 3)
+        joined = cv2.morphologyEx(skin, cv2.MORPH_CLOSE, _FINGER, iterations=2)  # across a rail
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
+        edge: np.ndarray = cv2.polylines(none, [hull], True, (1,), 3)
         reaching = np.unique(labels[(edge > 0) & (skin > 0)]).astype(int)
-        return bool((stats[:, cv2.CC_STAT_AREA].take(reaching) > _HAND_AREA).any())
+        large = reaching[stats[:, cv2.CC_STAT_AREA].take(reaching) > _HAND_AREA]
+        return np.isin(labels, large).view(np.uint8)
 
 
 def _at(small: np.ndarray, pieces: Fits, points: np.ndarray) -> np.ndarray:

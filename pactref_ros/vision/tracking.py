@@ -15,6 +15,7 @@ from pactref_ros.vision.watcher import Sighting
 _MOST_FORGOTTEN = 100  # pieces that have left the scene, but would get their ids back
 _PROBATION = 0.5  # seconds for which an unclear newcomer must stay before it counts
 _PATIENCE = 6  # a covered piece is remembered this many times as long as one that has gone
+_CLEARLY = 0.04  # a difference in score that noise does not make
 _SAME_PAINT = 0.3  # distance between logarithms of colours
 _SAME_PLACE = 1.0  # cells
 
@@ -22,13 +23,14 @@ _SAME_PLACE = 1.0  # cells
 @dataclass
 class Track:
     id: str | None  # None while on probation
-    sighting: Sighting
+    sighting: Sighting  # the latest
+    trusted: Sighting  # the one that is reported
     paint: np.ndarray  # from the last clear sighting, which no finger has tinted
     born: float
     seen: float  # or first seen to have gone
     visible: bool = True
     vacated: bool = False  # its last place has been seen empty since
-    record: Piece | None = None  # of the sighting, once made
+    record: Piece | None = None  # of the trusted sighting, once made
 
 
 class Tracker:
@@ -46,18 +48,18 @@ class Tracker:
         fresh = [s for s in sightings if id(s) not in unchanged]
         missing = [t for t in self._tracks if id(t.sighting) not in unchanged]
         if missing:
-            empty = surroundings.vacated(Fits.joined([t.sighting.fit for t in missing]))
+            empty = surroundings.vacated(Fits.joined([t.trusted.fit for t in missing]))
             for track, vacated in zip(missing, empty, strict=True):
                 if vacated and not track.vacated and self._remembers(track, time):
                     track.seen = time
                 track.visible, track.vacated = False, track.vacated or bool(vacated)
-        pairs = _match(missing, fresh)
+        pairs = _match(missing, fresh, surroundings)
         for column, row in pairs.items():
-            _assign(missing[row], fresh[column])
+            _assign(missing[row], fresh[column], surroundings)
         newcomers = [s for column, s in enumerate(fresh) if column not in pairs]
         newcomers.sort(key=lambda s: (s.fit.centre[0, 1] // (3 * CELL), s.fit.centre[0, 0]))
         born = -math.inf if first else time
-        self._tracks += [Track(None, s, s.paint, born, time) for s in newcomers]
+        self._tracks += [Track(None, s, s, s.paint, born, time) for s in newcomers]
         self._tracks = [t for t in self._tracks if t.visible or t.id]
 
     def present(self, time: float) -> list[Track]:
@@ -79,21 +81,29 @@ class Tracker:
         return time - track.seen <= self._memory * (1 if track.vacated else _PATIENCE)
 
 
-def _assign(track: Track, sighting: Sighting) -> None:
-    clear = sighting.score > min(SURE, track.sighting.score)
-    if not clear and sighting.fit.shape[0] != track.sighting.fit.shape[0]:
-        return  # what is left to see of a covered piece can look like another shape
-    if sighting.score > SURE:
-        track.paint = sighting.paint
-    track.sighting, track.record, track.visible, track.vacated = sighting, None, True, False
+def _assign(track: Track, sighting: Sighting, surroundings: Surroundings) -> None:
+    """What shows of a half-covered piece can look shifted, or like another shape."""
+    old = track.trusted
+    same_shape = sighting.fit.shape[0] == old.fit.shape[0]
+    unclear = sighting.score < old.score - _CLEARLY
+    if unclear and not same_shape and not surroundings.uncovered(old.fit):
+        return
+    near = np.linalg.norm(sighting.fit.centre - old.fit.centre) < _SAME_PLACE * CELL
+    if not (unclear and near and not track.vacated and not surroundings.uncovered(old.fit)):
+        track.trusted, track.record = sighting, None
+        if sighting.score > SURE:
+            track.paint = sighting.paint
+    track.sighting, track.visible, track.vacated = sighting, True, False
 
 
-def _match(tracks: list[Track], sightings: list[Sighting]) -> dict[int, int]:
+def _match(
+    tracks: list[Track], sightings: list[Sighting], surroundings: Surroundings
+) -> dict[int, int]:
     """The track for each sighting that has one, cheapest pairs first."""
     if not tracks or not sightings:
         return {}
     old, new = (
-        Fits.joined([s.fit for s in group]) for group in ([t.sighting for t in tracks], sightings)
+        Fits.joined([s.fit for s in group]) for group in ([t.trusted for t in tracks], sightings)
     )
     distance = np.linalg.norm(old.centre[:, None] - new.centre, axis=2) / CELL
     ratio = np.log([t.paint + 40 for t in tracks])[:, None] - np.log(
@@ -107,8 +117,12 @@ def _match(tracks: list[Track], sightings: list[Sighting]) -> dict[int, int]:
     unproven = np.array([t.id is None for t in tracks])[:, None]
     travel = np.where(near, distance, 1 + np.tanh(distance / 10) + covered)
     cost = tint + travel + 4 * ~same_shape + 3 * unproven
+    # A piece that was seen clearly, and has left part of its place bare, is no other shape.
+    mistaken = [t.trusted.score < SURE or not surroundings.uncovered(t.trusted.fit) for t in tracks]
     allowed = np.where(
-        same_shape, (tint < 1) | (near & covered & (tint < 2)), near & covered & (tint < 1)
+        same_shape,
+        (tint < 1) | (near & covered & (tint < 2)),
+        near & covered & (tint < 1) & np.array(mistaken)[:, None],
     )
     pairs: dict[int, int] = {}
     for row, column in np.argwhere(allowed)[np.argsort(cost[allowed])].tolist():

@@ -17,6 +17,7 @@ from pactref_ros.vision.surroundings import SHRINK, Surroundings, strongest, thu
 _CHANGE = 10  # grey levels in a thumbnail, well above a camera's noise
 _HELD = 0.42  # the score at which a partly covered piece still counts as seen, if it has not moved
 _SEARCH_PERIOD = 0.2  # seconds between looks for new pieces while something keeps moving
+_SWEEP_PERIOD = 1.0  # seconds between looks even where it never comes to rest
 _REACH = round(4.5 * CELL)  # pixels from any part of a piece to beyond its far end
 _AROUND = np.ones((5, 5), np.uint8)  # half a cell each way, in a thumbnail
 _SHAPE_SPREAD = 0.05  # a placement that scores this much less is e times less likely
@@ -46,10 +47,12 @@ class Watcher:
         self._reference = np.zeros((*shape, 3), np.uint8)
         self._unsearched = np.ones(shape, np.uint8)
         self._gain = 0.0  # until the first frame
-        self._time = self._searched = -math.inf
+        self._time = self._searched = self._swept = -math.inf
 
     def suits(self, scale: Scale) -> bool:
-        return abs(math.log(scale.width / self._width)) < 0.15
+        """Whether there is no reason to change to this scale."""
+        same = abs(math.log(scale.width / self._width)) < 0.15
+        return same or scale.pieces.number < len(self.sightings)
 
     def watch(self, image: np.ndarray, time: float) -> bool:
         """Returns whether anything may have changed."""
@@ -76,8 +79,9 @@ class Watcher:
         )
         # A piece that is covered can wait. One that has left its place is somewhere else now.
         urgent = sparse or not moving or self.surroundings.vacated(followed.take(~held)).any()
+        urgent |= time - self._swept >= _SWEEP_PERIOD
         if urgent or time - self._searched >= _SEARCH_PERIOD:
-            self._searched = time
+            self._searched, self._swept = time, time if urgent else self._swept
             wanted = self._unsearched if urgent else self._unsearched & (1 - changed)
             self._unsearched = self._unsearched - wanted
             hints = of_size(refine(picture.at, self._hints, steps=1))
@@ -86,7 +90,7 @@ class Watcher:
             found = apart(Fits.joined([new, found, still]))
             if found.number > still.number + held.sum():
                 self.surroundings = Surroundings(small, self._gain, found)
-            found = found.take(~(self.surroundings.holes(found) | self.surroundings.fingers(found)))
+            found = found.take(~self.surroundings.impostors(found))
             same = np.abs(found.centre[:, None] - still.centre).sum(axis=2) < 1e-3
             kept = [s for s, stays in zip(kept, same.any(axis=0), strict=True) if stays]
             found = found.take(~same.any(axis=1))

@@ -1,9 +1,14 @@
-from sensor_msgs.msg import Image, JointState
+import cv2
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CompressedImage, Image, JointState
+from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
+from pactref_ros.nodes.images import to_message
 from pactref_ros.nodes.qos import NEWEST
 from pactref_ros.records import SHAPES
-from pactref_ros.sim.table import PENTO_CV
+from pactref_ros.sim.camera import Camera
+from pactref_ros.sim.table import PENTO_CV, Table
 from pactref_ros.sim.world import Joints
 
 
@@ -31,3 +36,45 @@ def test_the_gantry_carries_a_piece_and_the_detector_keeps_its_id(graph):
         graph.send("joint_states", JointState(name=Joints._fields, position=position))
     graph.wait(lambda: by_shape(scenes[-1])["X"].y > 0.85, "the X in its new place")
     assert by_shape(scenes[-1])["X"].id == cross.id
+
+
+def stream(graph, topic, message, done):
+    def sent():
+        message.header.stamp = graph.node.get_clock().now().to_msg()
+        graph.send(topic, message)
+        graph.pause(0.1)
+        return done()
+
+    graph.wait(sent, f"a scene from {topic}")
+
+
+def test_both_kinds_of_camera_work_and_silence_withdraws_the_scene(graph):
+    scenes = graph.collect_records("scene")
+    graph.publisher(Image, "image_raw", qos_profile_sensor_data)
+    graph.start(detector={"calibration": "sim", "timeout": 1.0})
+    table = Table(camera=Camera((320, 240)))
+    stream(graph, "image_raw", Image(encoding="depth"), lambda: "encoding 'depth'" in graph.log())
+    stream(graph, "image_raw", to_message(table.render(), Header()), lambda: scenes)
+    assert all(piece.pose for piece in scenes[0].pieces)
+
+    graph.wait(lambda: not any(p.visible or p.pose for p in scenes[-1].pieces), "a stale scene")
+    graph.wait(lambda: "/pactref/image_raw" in graph.status("detector").message, "a warning")
+
+    jpeg = CompressedImage(format="jpeg", data=cv2.imencode(".jpg", table.render())[1].tobytes())
+    stream(graph, "image_raw/compressed", jpeg, lambda: scenes[-1].pieces[0].visible)
+    assert by_shape(scenes[-1]).keys() == set(SHAPES)
+
+
+def test_a_video_file_serves_as_the_camera(graph, tmp_path):
+    video = cv2.VideoWriter(
+        str(tmp_path / "table.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 2, (640, 480)
+    )
+    frame = Table().render()
+    for _ in range(60):
+        video.write(frame)
+    video.release()
+    scenes = graph.collect_records("scene")
+    graph.start(detector={"camera": str(tmp_path / "table.avi")})
+    graph.wait(lambda: scenes, "a scene")
+    assert (len(scenes[0].pieces), scenes[0].frame, scenes[0].pieces[0].pose) == (12, None, None)
+    assert graph.processes.end("detector") == 0

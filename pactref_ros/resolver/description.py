@@ -39,6 +39,9 @@ class Description:
     def is_located(self) -> bool:
         return bool(self.places or self.avoided or self.extremes or self.relations)
 
+    def is_definite(self) -> bool:
+        return "determiner" in self.marks and self.gender != "indefinite"
+
     def is_pronoun(self) -> bool:
         return not (self.terms or self.noun or self.stray or self.excluded or self.is_located())
 

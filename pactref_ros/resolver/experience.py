@@ -50,6 +50,11 @@ class Counts:
     # By colour term, in noisy scenes: the sum of the outer products of (1, *tint).
     tints: dict[str, list[list[float]]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        square = all(np.shape(moments) == (4, 4) for moments in self.tints.values())
+        if self.uses.keys() != {"clear", "noisy"} or not square:
+            raise ValueError("its counts are incomplete")
+
     def count(self, said: Description, looks: Looks, piece: int, lang: str) -> None:
         uses = self.uses["noisy" if looks.noisy else "clear"]
         _add(uses.setdefault("word", {}), looks.shapes[piece])

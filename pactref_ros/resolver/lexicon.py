@@ -15,7 +15,7 @@ from pactref_ros.resolver.concepts import COLOUR_FITS, DIRECTIONS, SHAPE_FITS
 
 _MARKERS = (
     "thing", "target", "reference", "other", "same", "not", "of", "preposition", "with", "and",
-    "is", "which", "take", "put", "next", "filler",
+    "or", "is", "which", "take", "put", "next", "filler",
 )  # fmt: skip
 _CONCEPTS: dict[str, Collection[str] | None] = {
     "colour": COLOUR_FITS,
@@ -25,8 +25,8 @@ _CONCEPTS: dict[str, Collection[str] | None] = {
     "place": (*DIRECTIONS, "middle"),
     "extreme": DIRECTIONS,
     "ordinal": tuple("123456789"),
-    "region": ("corner", "edge", "area"),
-    "relation": (*DIRECTIONS, "near", "between"),
+    "region": ("middle", "corner", "edge", "area"),
+    "relation": (*DIRECTIONS, "near", "far", "between"),
     "back_relation": (*DIRECTIONS, "near"),
     "determiner": None,
     "pronoun": None,

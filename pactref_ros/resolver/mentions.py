@@ -14,10 +14,11 @@ from pactref_ros.resolver.table import Looks
 from pactref_ros.resolver.vocabulary import Vocabulary
 
 # German tells "neben dem Kreuz", where a piece lies, from "neben das Kreuz", where it should go.
-_WHERE_IT_LIES = ("oblique", "definite", "indefinite", "")
+_WHERE_IT_LIES = ("oblique", "definite", "")
 _DESCRIBING = {"colour", "shade", "shape", "label", "thing", "pronoun", "other", "same", "not"}
+_LONG_WORD = 7  # letters; a shorter word is too often a letter away from a colour
+_WINDOW = 120  # words
 _SHORT = 4  # tokens
-_BARE_NAME = 3  # tokens
 _LEAD = 4  # words before a mention that say what is being done with it
 
 
@@ -51,38 +52,42 @@ class Mentions:
         if self._finder is None:
             return [self.whole(text, before, looks, vocabulary)]
         words = tokenize(text)
+        spans = self._finder.find(words, vocabulary.words.keys())
+        # A monologue is read around its last mention, so that a new word never costs more.
+        stop = min(len(words), spans[-1].end + _WINDOW // 4) if spans else len(words)
+        skipped = max(0, stop - _WINDOW)
+        words = words[skipped : skipped + _WINDOW]
         found = [False] * len(words)
-        for start, end in self._finder.find(words, vocabulary.words.keys()):
-            found[start:end] = [True] * (end - start)
+        for start, end in spans[-_WINDOW:]:
+            for at in range(max(start - skipped, 0), min(end - skipped, len(words))):
+                found[at] = True
         tokens = self._tokens(words, looks, vocabulary)
         for at in _asked_for(tokens):
             found[at] = True
 
         def refers(phrase: Description) -> bool:
-            return any(found[phrase.at : phrase.end]) or _is_plainly_a_piece(phrase, vocabulary)
+            alone = len(words) - (phrase.end - phrase.at) < _SHORT
+            return any(found[phrase.at : phrase.end]) or _is_plainly_a_piece(
+                phrase, vocabulary, alone
+            )
 
-        tokens = [
-            token._replace(kind="filler")
-            if token.kind == "word" and not _is_in_phrase(tokens, i, found, vocabulary)
-            else token
+        outside = {
+            i
             for i, token in enumerate(tokens)
-        ]
+            if token.kind == "word"
+            and not _is_in_phrase(tokens, i, found, vocabulary)
+            and not self._is_misspelt(token.value)
+        }
+        tokens = [t._replace(kind="filler") if i in outside else t for i, t in enumerate(tokens)]
         target, others, named = roles.several(tokens, words, refers)
         if not named:
-            pointed_at = next((said for said in others if "pointed at" in said.marks), None)
-            if pointed_at:
-                others.remove(pointed_at)
-                pointed_at.absorb(target)
-                target = pointed_at
-            elif others and not (
-                target.relations and (expected or others[0].gender in _WHERE_IT_LIES)
-            ):
-                target, *others = others
-                target.marks.add("unasked")
-            elif not (
-                others or target.excluded or (target.is_located() and (expected or any(found)))
-            ):
+            is_request = expected or (any(found) and not outside)
+            implied = _implied(target, others, is_request)
+            if implied is None:
                 return []
+            target, others = implied, [said for said in others if said is not implied]
+        if target.at > target.end:  # a relation alone
+            target.at, target.end = 0, len(words)
         earlier = before.split()[-_LEAD:]
         mentions = []
         for said in (target, *others):
@@ -93,6 +98,10 @@ class Mentions:
             spoken = " ".join(words[said.at : said.end])
             mentions.append(Mention(spoken, said, words, lead, landmark, said is target))
         return sorted(mentions, key=lambda mention: mention.said.at)
+
+    def _is_misspelt(self, stem: str) -> bool:
+        nearest = self._lexicon.nearest(stem) if len(stem) >= _LONG_WORD else ()
+        return any(kind == "colour" and missed == 1 for (kind, _), missed in nearest)
 
     def _tokens(self, words: list[str], looks: Looks, vocabulary: Vocabulary) -> list[Token]:
         """Two words are one where together they spell a name of this partner's."""
@@ -140,23 +149,41 @@ def _lead(lexicon: Lexicon, words: tuple[str, ...]) -> tuple[frozenset[str], boo
     return frozenset(kinds), not {"preposition", "relation", "of"}.isdisjoint(governing)
 
 
-def _is_plainly_a_piece(phrase: Description, vocabulary: Vocabulary) -> bool:
-    """Even where the finder saw no mention."""
-    if (phrase.noun or phrase.article) and (phrase.extremes or phrase.marks & {"other", "same"}):
+def _implied(rest: Description, others: list[Description], is_request: bool) -> Description | None:
+    """The target, where no phrase stands for it. `rest` holds the places and relations."""
+    for said in others:
+        if "pointed at" in said.marks:  # "point to the cross"
+            said.absorb(rest)
+            return said
+    if others:
+        gender = others[0].gender
+        if rest.relations and (gender == "indefinite" or (is_request and gender in _WHERE_IT_LIES)):
+            return rest  # "left of the cross"
+        others[0].marks.add("undecided")  # only a destination was named
+        return others[0]
+    return rest if rest.excluded or (rest.is_located() and is_request) else None
+
+
+def _is_plainly_a_piece(phrase: Description, vocabulary: Vocabulary, alone: bool) -> bool:
+    """Even where the finder saw no mention. `alone`: the utterance holds little else."""
+    if phrase.marks & {"target", "reference"} or phrase.values("label") or phrase.values("colour"):
         return True
-    return any(
-        kind in ("colour", "label") or phrase.noun or (kind == "shape" and phrase.article)
-        or (kind == "word" and _is_name(value, vocabulary))
-        for kind, value in phrase.terms
-    )  # fmt: skip
+    is_singled_out = bool(phrase.terms or phrase.extremes or phrase.marks & {"other", "same"})
+    if phrase.noun or (phrase.extremes and phrase.article and not phrase.terms):
+        return is_singled_out
+    if any(_is_name(stem, vocabulary) for stem in phrase.values("word")):
+        return alone or bool(phrase.article)
+    return alone and is_singled_out and all(kind == "shape" for kind, _ in phrase.terms)
 
 
 def _is_in_phrase(tokens: list[Token], i: int, found: list[bool], vocabulary: Vocabulary) -> bool:
     """An unknown word outside a noun phrase is a verb or the like, and must not become a name."""
-    token = tokens[i]
-    if found[token.at] or _is_name(token.value, vocabulary):
+    token, before = tokens[i], tokens[max(i - 1, 0)]
+    if found[token.at] or before.kind == "shade":
         return True
-    return i > 0 and tokens[i - 1].kind in ("determiner", "shade")
+    if _is_name(token.value, vocabulary):
+        return len(tokens) <= _SHORT or before.kind in ("determiner", "colour", "take")
+    return before.kind == "determiner" and not found[before.at]
 
 
 def _is_name(stem: str, vocabulary: Vocabulary) -> bool:
@@ -167,13 +194,8 @@ def _is_name(stem: str, vocabulary: Vocabulary) -> bool:
 
 def _asked_for(tokens: list[Token]) -> Iterator[int]:
     """Whatever follows "take the" is a piece, even if the finder has never met the word."""
-    if 1 < len(tokens) <= _BARE_NAME and all(token.kind == "word" for token in tokens[1:]):
-        taking = tokens[0].kind == "determiner" and len(tokens[-1].value) > 3  # "the cactus" alone
-    else:
-        taking = False
+    taking = False
     for token, following in pairwise(tokens):
         if taking and token.kind == "determiner" and token.value != "indefinite":
-            yield from range(
-                following.at, tokens[-1].end if len(tokens) <= _BARE_NAME else following.end
-            )
+            yield following.at
         taking = token.kind == "take" or (taking and token.kind in ("filler", "next"))

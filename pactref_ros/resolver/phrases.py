@@ -7,6 +7,7 @@ from pactref_ros.resolver.lexicon import Token
 
 _ADJECTIVES = {"colour", "shade", "other", "same", "ordinal", "extreme"}
 _NOUNS = {"shape", "label", "word", "thing", "target", "reference"}
+_WITHIN_PHRASE = {("not", "colour"), *(("filler", kind) for kind in _ADJECTIVES)}
 
 Chunk = Description | Token
 
@@ -40,6 +41,8 @@ def _phrase_end(tokens: Sequence[Token], start: int) -> int:
         if kind in _NOUNS:
             # An unknown word may be an adjective, unless a noun came before it.
             has_noun = has_noun or kind in ("shape", "thing")
+        elif kind == "region" and at > start and tokens[at - 1].value == "long":
+            return at + 1  # "the long side"
         elif has_noun and tokens[at].at >= tokens[at - 1].end:
             break
         elif kind == "region" and at > start:
@@ -55,7 +58,7 @@ def _phrase_end(tokens: Sequence[Token], start: int) -> int:
                 and _has_looks(tokens[start:at])
             ):
                 break
-        elif kind == "filler" and at > start and following in _ADJECTIVES:
+        elif at > start and (kind, following) in _WITHIN_PHRASE:
             at += 1
             continue
         elif kind not in _ADJECTIVES:
@@ -81,13 +84,17 @@ def _is_region(phrase: Sequence[Token], before: Token | None) -> bool:
 
 def _described(phrase: Sequence[Token], words: Sequence[str]) -> Description:
     described = Description(phrase[0].at, phrase[-1].end)
-    shade = None
+    before = phrase[0]
     for token in phrase:
         kind, value = token.kind, token.value
         spoken = " ".join(words[token.at : token.end])
-        if kind == "colour" and shade:
-            del described.terms["shade", shade.value]
-            described.terms[kind, f"{shade.value} {value}"] = " ".join(words[shade.at : token.end])
+        if kind == "colour" and before.kind == "shade":
+            del described.terms["shade", before.value]
+            described.terms[kind, f"{before.value} {value}"] = " ".join(
+                words[before.at : token.end]
+            )
+        elif kind == "colour" and before.kind == "not":  # "the non-red cross"
+            described.excluded.append(Description(token.at, token.end, {(kind, value): spoken}))
         elif kind in ("colour", "shade", "shape", "label", "word"):
             described.terms[kind, value] = spoken
         elif kind == "region":
@@ -108,5 +115,5 @@ def _described(phrase: Sequence[Token], words: Sequence[str]) -> Description:
             described.marks.add(kind)
         if kind in ("place", "extreme"):
             described.where.append(token.at)
-        shade = token if kind == "shade" else None
+        before = token
     return described

@@ -67,7 +67,7 @@ class RankerModel:
             rows = [stored.weights[feature] for feature in weights.FEATURES]
         except FileNotFoundError:
             raise UserError(f"{path} is missing: `pactref train` makes it") from None
-        except (msgspec.MsgspecError, KeyError, UnicodeError) as error:
+        except (msgspec.MsgspecError, KeyError, ValueError) as error:
             raise UserError(f"{path} is damaged ({error}): train it again") from None
         matrix = np.array([[row.get(context, 0.0) for context in weights.CONTEXTS] for row in rows])
         return cls(stored.experience, matrix)

@@ -9,6 +9,8 @@ from pactref_ros.resolver.lexicon import Token
 from pactref_ros.resolver.phrases import Chunk, chunks
 
 _OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
+_SPATIAL = {"place", "extreme", "region", "relation", "back_relation"}
+_NEW_CLAUSE = {"is", "take", "put", "next", "and", "or", "not", "relation", "back_relation"}
 _MOST_PHRASES = 8  # landmarks, exclusions or further pieces; no real utterance has more
 
 
@@ -41,6 +43,7 @@ class _Reader:
         self._target = Description(1 << 30, 0)
         self._current = self._target  # the piece that the clause is about
         self._named = False
+        self._asked = False  # and a verb has asked for it
         self._others: list[Description] = []
         self._places: list[Token] = []  # may yet turn out to be a relation's direction
         self._relation: Relation | None = None  # waits for its landmark
@@ -49,17 +52,19 @@ class _Reader:
         self._inverse = False  # the target is the landmark of the waiting relation
         self._negated = False
         self._placing = False  # from here on, places say where the piece should go
-        self._in_detail = False  # "with a nub at the top" is about a part of the piece
+        self._details: list[Description] | None = None  # after "with", which is about a part
         self._lead = ""  # kind of the last token that was no filler
 
     def read(self, parts: Sequence[Chunk]) -> Roles:
         for part in parts:
             if isinstance(part, Description):
                 self._phrase(part)
+                self._asked = self._asked or (self._named and self._lead in ("take", "put"))
                 self._lead = "phrase"
             elif part.kind != "filler":
                 self._token(part)
                 self._lead = part.kind
+        self._end_details()
         self._settle_places()
         target = self._target
         if self._negated and self._lead == "not" and len(parts) == 2:
@@ -71,14 +76,15 @@ class _Reader:
 
     def _token(self, token: Token) -> None:
         kind = token.kind
-        if kind in ("is", "take", "put", "next", "relation", "back_relation", "and", "not"):
-            self._places = [] if self._in_detail and "relation" not in kind else self._places
-            self._in_detail = False
-        if (
-            kind in ("place", "extreme", "region", "relation", "back_relation")
-            and not self._placing
-        ):
+        if kind in _SPATIAL and not self._placing:
             self._current.where += range(token.at, token.end)
+        if kind == "back_relation" and self._details and self._details[-1].is_definite():
+            landmark, self._details = self._details[-1], None  # "with the U to its left"
+            self._begin_relation(token)
+            self._phrase(landmark)
+            return
+        if kind in _NEW_CLAUSE:
+            self._end_details(keep_places="relation" in kind)
         if kind in ("place", "extreme", "region"):
             if self._lead == "of" or (self._relation and kind == "region"):
                 self._drop_relation()
@@ -87,14 +93,15 @@ class _Reader:
             self._begin_relation(token)
         elif kind == "with":
             self._settle_places()
-            self._in_detail = self._named and not self._placing
+            if self._named:
+                self._details = self._details or []
         elif kind == "not":
             self._settle_places()
             self._negated = True
         elif kind == "put":
             self._settle_places()
             self._placing = self._refers is not None
-        elif kind in ("is", "take", "and", "next"):
+        elif kind in ("is", "take", "and", "or", "next"):
             self._settle_places()
             if kind == "is" and self._landmark and "clause" not in self._landmark.marks:
                 self._landmark = None
@@ -118,8 +125,9 @@ class _Reader:
         self._settle_places()
         if token.value in DIRECTIONS:
             directions.append(token.value)
+        negated = self._negated != (token.value == "far")
         self._relation = Relation(
-            tuple(dict.fromkeys(directions)), [], self._negated, token.value == "between"
+            tuple(dict.fromkeys(directions)), [], negated, token.value == "between"
         )
         self._joinable = self._relation if self._relation.between else None
         self._inverse = token.kind == "back_relation"
@@ -135,7 +143,7 @@ class _Reader:
         if not self._places:
             return
         piece = self._current
-        if not self._placing and not self._in_detail:
+        if not self._placing and self._details is None:
             piece.end = max(piece.end, *(token.end for token in self._places))
             piece.at = min([piece.at, *(token.at for token in self._places if token.end)])
             for token in self._places:
@@ -148,11 +156,9 @@ class _Reader:
     def _phrase(self, phrase: Description) -> None:
         self._settle_places()
         bare = not phrase.marks & {"determiner", "pronoun"}
-        if self._named and (self._lead == "with" or self._in_detail) and not self._relation:
-            self._detail(phrase)
-        elif (
-            self._refers and not self._refers(phrase) and not phrase.marks & {"target", "reference"}
-        ):
+        if self._details is not None and not self._relation:
+            self._details.append(phrase)
+        elif self._refers and not self._refers(phrase) and not self._awaits(phrase):
             if self._relation and not bare and not self._inverse:
                 self._relation = None
         elif self._relation:
@@ -160,7 +166,7 @@ class _Reader:
         elif self._joinable and self._lead == "and":
             self._add_landmark(phrase, self._joinable)
             self._joinable = None
-        elif self._negated and (phrase.terms or not self._named):
+        elif self._negated and (phrase.terms or phrase.is_located() or not self._named):
             if len(self._current.excluded) < _MOST_PHRASES:
                 self._current.absorb(Description(phrase.at - 1, phrase.end, excluded=[phrase]))
             self._negated = False
@@ -168,21 +174,45 @@ class _Reader:
             self._landmark.absorb(phrase)
         elif self._is_further(phrase):
             phrase.marks.add("pointed at" if self._lead == "preposition" else "further")
-            self._others.append(phrase)
+            if self._lead == "or":
+                self._target.marks.add("undecided")
+            if self._lead == "take" and not self._asked:  # "there are two Us, take the red one"
+                self._others.append(self._target)
+                self._target = phrase
+            else:
+                self._others.append(phrase)
             self._current = self._current if "pointed at" in phrase.marks else phrase
         else:
             self._current = self._target if "target" in phrase.marks else self._current
-            self._current.absorb(phrase)
+            if not (self._named and phrase.is_pronoun()):
+                self._current.absorb(phrase)
             self._named, self._landmark = True, None
 
-    def _detail(self, phrase: Description) -> None:
-        """The square in "the bar with a square on it" is a part, and says less than a shape."""
-        if self._placing:
+    def _awaits(self, phrase: Description) -> bool:
+        """Shape words also name parts and gaps, so a missed one counts only where one is due."""
+        lacks_shape = self._named and not self._placing and not self._current.values("shape")
+        is_due = self._relation or self._negated or lacks_shape or self._lead in ("is", "of")
+        return bool(is_due and phrase.values("shape") and not self._placing)
+
+    def _end_details(self, keep_places: bool = False) -> None:
+        """In "the bar with a square on top", neither the square nor the top is the piece's own."""
+        if self._details is None:
             return
         piece = self._landmark or self._current
-        piece.end = max(piece.end, phrase.end)
-        for (kind, value), spoken in phrase.terms.items():
-            piece.terms["word" if kind == "shape" else kind, value] = spoken
+        is_all = not piece.terms and len(self._details) == 1  # "the piece with the T shape"
+        for phrase in self._details:
+            is_piece = phrase.is_definite() and (phrase.values("colour") or phrase.values("shape"))
+            if is_piece and not is_all and self._refers and self._refers(phrase):
+                self._others.append(phrase)  # "flush with the red one"
+                continue
+            if self._placing:
+                continue
+            piece.end = max(piece.end, phrase.end)
+            for (kind, value), spoken in phrase.terms.items():
+                piece.terms["word" if kind == "shape" and not is_all else kind, value] = spoken
+        self._details = None
+        if not keep_places:
+            self._places = []
 
     def _related(self, phrase: Description, relation: Relation) -> None:
         is_target = "target" in phrase.marks or ("pronoun" in phrase.marks and self._named)
@@ -215,15 +245,22 @@ class _Reader:
         """Whether a phrase brings in another piece, rather than saying more about this one."""
         if self._refers is None or "target" in phrase.marks:
             return False
-        if self._lead == "preposition" and phrase.article and phrase.gender != "indefinite":
+        if self._lead == "preposition" and (phrase.is_definite() or not self._named):
             return True
-        if not self._named or "determiner" not in phrase.marks or phrase.gender == "indefinite":
+        is_listed = self._lead in ("and", "or") and not phrase.article  # "red and purple"
+        if is_listed and phrase.values("colour") and self._current.values("colour"):
+            return True
+        if not self._named or not phrase.is_definite():
             return False
         if not phrase.terms or not self._current.terms or self._lead == "is":
             return False
-        return self._lead in ("and", "next", "take", "put") or any(
-            phrase.values(kind)
-            and self._current.values(kind)
-            and not set(phrase.values(kind)) & set(self._current.values(kind))
-            for kind in ("colour", "shape")
+        return (
+            self._placing
+            or self._lead in ("and", "or", "next", "take", "region")
+            or any(
+                phrase.values(kind)
+                and self._current.values(kind)
+                and not set(phrase.values(kind)) & set(self._current.values(kind))
+                for kind in ("colour", "shape")
+            )
         )

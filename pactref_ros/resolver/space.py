@@ -23,7 +23,7 @@ _HALF, _ALONG, _ACROSS, _MIDWAY, _OUTER, _ADJACENT, _BEARING, _BEHIND, _FAR, _EX
 )
 
 # How strictly each feature is meant, where the question is whether only one piece fits.
-_LITERAL = np.array([1.0, 0.0, 2.0, 2.0, 0.5, 1.0, 0.5, 1.2, 4.0, 4.0])
+_LITERAL = np.array([1.0, 0.0, 2.0, 2.0, 1.5, 1.0, 0.5, 1.2, 4.0, 4.0])
 _FITTING = 0.3  # share of the best fit that makes a piece a contender for "the leftmost"
 _LEVEL = 0.04  # pieces closer than this along a direction, in half tables, look level
 _UNLIKELY = 0.003  # a speaker's relation is wrong, or the landmark missed, about this often
@@ -115,7 +115,7 @@ def _related(layout: Layout, relation: Relation, beliefs: list[Vector]) -> Vecto
     if relation.between:
         rows[1] += _between(layout, beliefs[0], beliefs[-1])
     rows -= rows.max(1, keepdims=True)
-    return -5 * np.exp(rows) if relation.negated else rows
+    return -3 * np.exp(rows / 2) if relation.negated else rows
 
 
 def _between(layout: Layout, first: Vector, second: Vector) -> Vector:

@@ -34,7 +34,7 @@ def decide(
         fit = scored.fit()
         if fit[best] < NO_FIT:
             return "ask", bool((fit if allowed is None else fit * allowed).max() < NO_FIT)
-    if "unasked" in said.marks:
+    if "undecided" in said.marks:
         return "ask", False
     if probabilities[best] >= (_SURE_OF_PRONOUN if said.is_pronoun() else SURE):
         return "take", False

@@ -29,6 +29,7 @@ def _actions(replay: ReplaySettings) -> list[object]:
         cmd=[
             ExecutableInPackage("pactref", launching.PACKAGE),
             *("replay", "--attach", "--json", f"--rate={replay.rate}"),
+            "--rqt" if replay.rqt else "--no-rqt",
             *(f"--namespace={replay.namespace}", "--", str(bag.path)),
         ],
         output="screen",

@@ -20,5 +20,13 @@ class ReplaySettings(SharedSettings, frozen=True):
     bag: Annotated[str, Meta(description="A bag's folder, or a bare .db3 or .mcap file.")] = ""
     rate: Annotated[
         float,
-        Meta(description="Multiple of real time; 0 is as fast as the nodes go.", ge=0, le=10_000),
+        Meta(
+            description="Multiple of real time; 0 is as fast as the nodes go, or 1 with rqt.",
+            ge=0,
+            le=10_000,
+        ),
     ] = 0.0
+
+    @property
+    def pace(self) -> float:
+        return self.rate or float(self.rqt)

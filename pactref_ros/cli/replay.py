@@ -30,7 +30,9 @@ _SILENCE = 120.0  # seconds without a choice after which another's playback coun
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("bag", help="a bag's folder, or a bare .db3 or .mcap file")
     add_options(parser, ReplaySettings, only=("rate",))
-    add_options(parser, SharedSettings, only=("model", "method", "lang", "params", "namespace"))
+    add_options(
+        parser, SharedSettings, only=("model", "method", "lang", "params", "namespace", "rqt")
+    )
     add_options(parser, AsrSettings, only=("speech_model", "audio_rate"))
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON line")
     parser.add_argument(
@@ -88,12 +90,16 @@ def _replay(
         )
         stack.enter_context(private_domain())
         stack.enter_context(closing(processes)).start_graph(specs)
+        if graph.rqt:
+            processes.open_window()
     if bag.needs_detector and not options.listen:
         stack.enter_context(closing(processes))
         processes.start_graph([replay_detector(graph)], "-r", f"scene:={DETECTED}")
     client = stack.enter_context(closing(Client(graph.namespace, processes.check)))
     player = Player(client, score)
     state = player.resolver_state()
+    if graph.rqt:
+        player.wait_for_window()
     other = bag.state is not None and (bag.state.model, bag.state.method) != (
         state.model,
         state.method,
@@ -117,7 +123,7 @@ def _replay(
     if options.listen:
         player.listen(steps, _SILENCE)
     else:
-        player.play(steps, from_options(options, ReplaySettings).rate)
+        player.play(steps, from_options(options, ReplaySettings).pace)
     figures: dict[str, Any] = {"dialogue": bag.dialogue, **score.summary()}
     if bag.dialogue in state.trained_on:
         _log.warning("no accuracy: %s", _how_to_train(bag.dialogue))

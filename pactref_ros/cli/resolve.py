@@ -33,8 +33,7 @@ def run(options: argparse.Namespace) -> int:
                 _log.error("pactref resolve: line %d: %s", number, error)
                 status = 2
         for feedback in listener.conversation.ledger.waiting:
-            _log.error("pactref resolve: no choice came for %s", records.dumps(feedback))
-            status = 2
+            _log.warning("feedback skipped: no choice came for %s", records.dumps(feedback))
     return status
 
 

@@ -1,5 +1,6 @@
 """What a feedback record does: it finds the choice that it answers, and counts once for it."""
 
+import logging
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -11,13 +12,18 @@ from pactref_ros.dialogue.trial import Choice
 from pactref_ros.errors import UserError
 from pactref_ros.records import Feedback
 
+_log = logging.getLogger(__name__)
+
+_LONGEST_NAME = 4  # words; a whole sentence would make names of its verbs
+
 
 def take_feedback(floor: Floor, feedback: Feedback, guess_again: bool) -> Iterator[Output]:
     choice = _answered_by(floor, feedback)
     if choice is None:
-        if feedback.yes_no or (feedback.utterance and feedback.correct is False):
-            return  # no piece was chosen, so a no has nothing to rule out
-        raise UserError("there is no recent choice for this feedback to answer")
+        # Where it names its utterance, the resolution has already said that nothing was chosen.
+        if feedback.utterance is None:
+            _log.warning("feedback skipped: there is no recent choice for it to answer")
+        return
     trial, stands = choice.trial, choice.trial is floor.current
     if feedback.retract:
         trial.retract(choice if feedback.choice else None)
@@ -62,7 +68,10 @@ def _answered_by(floor: Floor, feedback: Feedback) -> Choice | None:
         current = None
     is_news = current is None or current.confirmed not in (None, feedback.piece)
     if points and is_news and last and not last.choice and within(window, last.started, floor.now):
-        return _as_name(floor, last) or (current.choice if current else None)
+        # A long sentence teaches nothing, but must not rename the piece confirmed before it.
+        is_long = len(last.utterance.text.split()) > _LONGEST_NAME
+        if (choice := _as_name(floor, last)) or is_long:
+            return choice
     return current.choice if current else None
 
 
@@ -70,8 +79,9 @@ def _as_name(floor: Floor, turn: Turn) -> Choice | None:
     """Words in which we found no mention were one after all, since the partner points."""
     parts = floor.interpreter.split(turn.utterance, expects_place=False)
     request = replace(parts.request, mention=True)
-    target = None if parts.reply else target_of(floor.interpreter.read(request))
-    if target:
+    if parts.reply or len(request.text.split()) > _LONGEST_NAME:
+        return None
+    if target := target_of(floor.interpreter.read(request)):
         turn.choice = floor.revise(turn, request, target)
         if turn is floor.last_turn:
             floor.current = turn.trial

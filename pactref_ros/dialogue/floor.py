@@ -41,7 +41,6 @@ class Floor:
         self.current: Trial | None = None  # what "the latest choice" belongs to
         self.answered: Trial | None = None
         self.last_turn: Turn | None = None
-        self.said_yes: float | None = None  # when, if that was the last thing said
 
     def revise(
         self,

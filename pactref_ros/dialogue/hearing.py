@@ -21,8 +21,7 @@ def take_utterance(floor: Floor, name: str, utterance: Utterance) -> Iterator[Ou
         standing = floor.current.choice if floor.current else None
         turn = floor.ledger.open(Turn(name, utterance, standing, floor.now))
     turn.utterance = utterance
-    after_yes = floor.said_yes is not None and within(_AFTERTHOUGHT, floor.said_yes, turn.started)
-    parts = floor.interpreter.split(utterance, expects_place=after_yes)
+    parts = floor.interpreter.split(utterance, expects_place=_after_yes(floor, turn))
     if parts.reply == "stop":
         yield Halt(True)
     elif parts.reply == "go" and utterance.final and not parts.request.text:
@@ -34,7 +33,6 @@ def take_utterance(floor: Floor, name: str, utterance: Utterance) -> Iterator[Ou
     yield from _resolve(floor, turn, parts)
     if utterance.final:
         floor.last_turn = turn
-        floor.said_yes = floor.now if parts.reply == "yes" and not parts.instruction else None
 
 
 def _resolve(floor: Floor, turn: Turn, parts: Parts) -> Iterator[Output]:
@@ -63,6 +61,8 @@ def _resolve(floor: Floor, turn: Turn, parts: Parts) -> Iterator[Output]:
         yield from floor.judge(asked, right=yes)
         if yes and target:
             yield Goal(asked.trial)
+        elif yes:
+            turn.confirmed = asked.trial
 
     turn.choice = None
     if target:
@@ -96,8 +96,15 @@ def _open_to_reply(floor: Floor, turn: Turn, no: bool) -> Choice | None:
     trial = choice.trial
     if trial.confirmed is None:
         return choice
-    undoes = no and trial.confirmed == choice.piece
-    return choice if undoes and within(_AFTERTHOUGHT, trial.answered, turn.started) else None
+    return choice if no and trial.confirmed == choice.piece and _after_yes(floor, turn) else None
+
+
+def _after_yes(floor: Floor, turn: Turn) -> bool:
+    """The last thing said, a moment ago, was a yes that confirmed a piece."""
+    last = floor.last_turn
+    if last is None or last.confirmed is None:
+        return False
+    return within(_AFTERTHOUGHT, last.confirmed.answered, turn.started)
 
 
 def _repaired(asked: Choice | None, no: bool) -> tuple[Trial, ...]:

@@ -37,6 +37,7 @@ class Turn:
     started: float | None
     trial: Trial | None = None  # its target's
     choice: Choice | None = None  # what its resolution announced
+    confirmed: Trial | None = None  # what it said yes to, if it said no more than that
     resolution: Resolution | None = None
     choice_ids: list[str] = field(default_factory=list)
 

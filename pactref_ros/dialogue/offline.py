@@ -30,7 +30,7 @@ def open_conversation(
     conversation = Conversation(
         resolver, settings.lang, settings, guess_again=guess_again, id_prefix=prefix
     )
-    if settings.partner:
+    if settings.partner and not resolver.resumed:
         conversation.handle(Partner(settings.partner))
     return conversation
 

@@ -93,7 +93,7 @@ class DialogueTopics:
         opened = self._journalled or isinstance(record, records.Partner)
         if opened and self._journal.get_subscription_count():
             if isinstance(record, records.Partner) and record.pacts is None:
-                record = replace(record, pacts=tuple(conversation.resolver.stored(record.name)))
+                record = replace(record, pacts=tuple(conversation.resolver.pacts()))
             self._journal.publish(String(data=records.dumps(replace(record, seq=self._journalled))))
             self._journalled += 1
 

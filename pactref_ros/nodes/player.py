@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 
 _IN_FLIGHT = 200  # records; far fewer than any queue holds
 _CLOCK_PERIOD = 0.025  # seconds of wall time
+_WINDOW = 30.0  # seconds
 _LAST_ANSWER = 10.0  # seconds
 
 
@@ -40,6 +41,11 @@ class Player:
     def resolver_state(self) -> State:
         self._client.wait(lambda: self._states, "the resolver node")
         return msgspec.json.decode(self._states[-1].data, type=State)
+
+    def wait_for_window(self) -> None:
+        """rqt takes seconds to start. In a replay, it alone listens to what the robot says."""
+        if not self._client.waited(lambda: self._client.node.count_subscribers("say"), _WINDOW):
+            _log.warning("the window has not opened: playing without it")
 
     def play(self, steps: Iterable[tuple[float, records.Input]], rate: float) -> None:
         """`rate` is a multiple of real time; 0 is as fast as the nodes go."""

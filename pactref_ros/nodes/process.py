@@ -9,10 +9,15 @@ from importlib import import_module
 from pathlib import Path
 
 from pactref_ros.errors import UserError
-from pactref_ros.graph import BAD_SETUP
+from pactref_ros.graph import BAD_SETUP, config_folder
 from pactref_ros.threads import use_one_core
 
 PARENT = "PACTREF_PARENT_PID"  # where set, the node ends with that process
+_SENDS_IMAGES = ("table", "detector")
+_DDS_PROFILE = (
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+)  # new and old name
 
 
 def main() -> int:
@@ -27,6 +32,8 @@ def run(name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ending.set())
     use_one_core()
+    if name in _SENDS_IMAGES and not any(map(os.environ.get, _DDS_PROFILE)):
+        os.environ.update(dict.fromkeys(_DDS_PROFILE, str(config_folder() / "fastdds_images.xml")))
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor

@@ -106,22 +106,39 @@ def test_pointing_after_words_without_a_mention_makes_them_a_name():
     assert talk.lessons == ["the red cross is X", "what a nice day is L"]
 
 
+def test_pointing_after_a_long_sentence_without_a_mention_teaches_nothing():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.answer(correct=True)
+    assert talk.say("i wonder whether it will rain today").piece is None
+    talk.answer(piece="L")
+    assert talk.lessons == ["the red cross is X"]
+
+
+def test_a_spoken_no_stops_the_arm_but_does_not_undo_a_click():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.answer(correct=True)
+    assert talk.say("no").piece is None
+    assert (talk.commands[-1], talk.lessons) == ("cancel", ["the red cross is X"])
+
+
 @pytest.mark.parametrize("between", [Game(), Partner("anna")])
-def test_the_latest_choice_ends_with_the_game_or_the_partner(between):
+def test_the_latest_choice_ends_with_the_game_or_the_partner(between, caplog):
     talk = Talk()
     talk.say("the red cross")
     talk.send(between)
-    with pytest.raises(UserError, match="no recent choice"):
-        talk.answer(correct=True)
+    talk.answer(correct=True)
+    assert "no recent choice" in caplog.text
     assert talk.commands == ["hover X", "cancel"]
 
 
-def test_an_old_choice_is_not_answered_by_accident():
+def test_an_old_choice_is_not_answered_by_accident(caplog):
     talk = Talk()
     talk.say("the red cross")
     talk.wait(3600)
-    with pytest.raises(UserError, match="no recent choice"):
-        talk.answer(correct=True)
+    talk.answer(correct=True)
+    assert "no recent choice" in caplog.text
     assert (talk.lessons, talk.picks) == ([], [])
 
 

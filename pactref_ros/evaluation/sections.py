@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from pactref_ros.evaluation import method_sections, paper_sections
+from pactref_ros.evaluation import method_sections, novelty, paper_sections
 from pactref_ros.evaluation.report import Section
 from pactref_ros.evaluation.study import Study
 
@@ -18,5 +18,6 @@ ANALYSES: tuple[Analysis, ...] = (
     method_sections.confusions,
     method_sections.errors,
     paper_sections.naming_histories,
+    novelty.analysis,
     method_sections.data,
 )

@@ -41,7 +41,7 @@ class Vocabulary:
 
     def __init__(self, lang: str) -> None:
         self.rules = rules = section(lang, "novelty", NoveltySection)
-        self._endings = ["", *fold(rules.endings).split()]
+        self.endings = ["", *fold(rules.endings).split()]
         self._prefixes = fold(rules.prefixes).split()
         self._suffixes = sorted(fold(rules.suffixes).split(), key=len, reverse=True)
         self._joints = [("", ""), *((fold(heard), fold(meant)) for heard, meant in rules.joints)]
@@ -57,7 +57,7 @@ class Vocabulary:
         """None for an established word, its inflections, and a word with no known parts."""
         if len(word) > _LONGEST_WORD or not word.isalpha() or self.frequency(word):
             return None
-        bare = [word.removesuffix(ending) for ending in self._endings if word.endswith(ending)]
+        bare = [word.removesuffix(ending) for ending in self.endings if word.endswith(ending)]
         if any(map(self._established, bare)):
             return None
         bases = [base for form in bare for base in self._bases(form) if self._established(base)]

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
+
 from pactref_ros.errors import UserError
+from pactref_ros.language.files import section
 from pactref_ros.language.formation import vocabulary
 from pactref_ros.language.words import fold, tokenize
 
@@ -22,6 +25,10 @@ KINDS = (*PAPER_KINDS, "adj-noun", "compound", "affixed")
 
 # Nouns on two sides of one of these are a list, and no compound.
 _BREAK = re.compile(r"[,.;:?!/&+()]|\s-+\s")
+
+
+class _Colours(msgspec.Struct):
+    colour: dict[str, str] = {}
 
 
 class Innovation(NamedTuple):
@@ -43,6 +50,8 @@ class InnovationFinder:
         rules = self._vocabulary.rules
         classes = {NOUN: rules.nouns, ADJ: rules.adjectives, VERB: rules.verbs}
         self._classes = {tag: name for name, tags in classes.items() for tag in tags.split()}
+        colours = fold(" ".join(section(lang, "grounding", _Colours).colour.values())).split()
+        self._colours = {c + ending for c in colours for ending in self._vocabulary.endings}
         self.find = lru_cache(maxsize=1 << 16)(self._find)
 
     def _find(self, text: str) -> tuple[Innovation, ...]:
@@ -71,7 +80,12 @@ class InnovationFinder:
             return [OTHER] * len(words)
         clipped = [word[-_LONGEST_WORD:] for word in words]
         tags = _tagger(model).tag_sent(clipped, taglevel=0, casesensitive=False)
-        return [self._classes.get(tag, OTHER) for tag in tags]
+        classes = [self._classes.get(tag, OTHER) for tag in tags]
+        for i, word in enumerate(words[:-1]):
+            # Without capitals, the tagger takes many a colour for a noun.
+            if classes[i : i + 2] == [NOUN, NOUN] and fold(word) in self._colours:
+                classes[i] = ADJ
+        return classes
 
 
 def _patterns(tags: Sequence[str], offset: int) -> Iterator[tuple[str, int, int]]:

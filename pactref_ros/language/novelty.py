@@ -1,7 +1,7 @@
 """İnan and Alikhani's (2022) Algorithm 1. The higher the coefficient, the less novel the words."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 from pathlib import Path
 
@@ -42,8 +42,13 @@ class Novelty:
         return self.external(segment) + sum(occurrences(segment, earlier) for earlier in dialogue)
 
 
+_folded = lru_cache(maxsize=1 << 10)(fold_phrase)
+
+
 def occurrences(segment: Innovation, text: str) -> int:
-    sought, words = tuple(map(fold, segment.words)), fold_phrase(text)
+    sought, words = tuple(map(fold, segment.words)), _folded(text)
+    if sought[0] not in words:
+        return 0
     return sum(words[i : i + len(sought)] == sought for i in range(len(words)))
 
 

@@ -1,0 +1,1 @@
+"""PhotoBook: a game in which two people tell six similar photographs apart."""

@@ -172,7 +172,7 @@ def _is_plainly_a_piece(phrase: Description, vocabulary: Vocabulary, alone: bool
     if phrase.noun or (phrase.extremes and phrase.article and not phrase.terms):
         return is_singled_out
     if any(_is_name(stem, vocabulary) for stem in phrase.values("word")):
-        return alone or bool(phrase.article)
+        return alone and (phrase.is_definite() or not phrase.article)
     return alone and is_singled_out and all(kind == "shape" for kind, _ in phrase.terms)
 
 

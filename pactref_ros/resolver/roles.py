@@ -252,6 +252,8 @@ class _Reader:
             return True
         if not self._named or not phrase.is_definite():
             return False
+        if self._current.is_pronoun() and phrase.values("colour"):  # "it touches the red one"
+            return self._lead not in ("is", "phrase")
         if not phrase.terms or not self._current.terms or self._lead == "is":
             return False
         return (

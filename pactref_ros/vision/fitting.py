@@ -114,10 +114,10 @@ _BAR_ENDS = np.flatnonzero(_OUTWARD[BAR, :, 1])
 # Cells without which the other four would fall apart, and so show that it is there.
 _INNER = np.array([np.bincount(owners, minlength=5) <= 2 for owners in _OWNERS])
 _INNER[list(GEOMETRY).index("P")] = False
-_MIDDLES = np.take_along_axis(CELLS, _OWNERS[..., None], axis=1) + _OUTWARD / 2
-BESIDE = _MIDDLES + 0.45 * _OUTWARD  # a point outside each side
+MIDDLES = np.take_along_axis(CELLS, _OWNERS[..., None], axis=1) + _OUTWARD / 2
+BESIDE = MIDDLES + 0.45 * _OUTWARD  # a point outside each side
 _TANGENTS = _OUTWARD[..., ::-1] * np.array([-1, 1], np.float32)
-_POINTS = (_MIDDLES[:, :, None] + _TANGENTS[:, :, None] * _ALONG[:, None]).reshape(12, _PROBES, 2)
+_POINTS = (MIDDLES[:, :, None] + _TANGENTS[:, :, None] * _ALONG[:, None]).reshape(12, _PROBES, 2)
 _NORMALS = _OUTWARD.repeat(3, axis=1)
 _SPOTS = np.array([(x, y) for x in _ALONG for y in _ALONG])
 INSIDE = (CELLS[:, :, None] + _SPOTS).reshape(12, 45, 2)

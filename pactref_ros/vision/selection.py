@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from pactref_ros.vision.fitting import BAR, BESIDE, CELLS, Fits
+from pactref_ros.vision.fitting import BAR, BESIDE, CELLS, MIDDLES, Fits
 from pactref_ros.vision.shapes import GEOMETRY
 
 SURE = 0.8  # a score that nothing but a piece reaches
 ENOUGH = 0.55  # for a placement of the right size, whose colour ends at its outline
 # The more corners a shape has, the less likely it is to turn up by chance.
 _UNMISTAKABLE = np.array([0.0125 * max(len(s.outline) - 6, 0) for s in GEOMETRY.values()])
+_THIN = [list(GEOMETRY).index(letter) for letter in "ILV"]  # the outlines that side faces have
 _CLASH = 0.5  # cells
 _MOST_OPEN = 7  # sides without an edge, where pieces of one colour meet
 _MOST_TRIALS = 300
@@ -72,6 +73,20 @@ def _without_flanks(fits: Fits) -> Fits:
     shared = borders(fits.take(unclear), fits).sum(axis=1) * (score > score[unclear, None])
     flanks = unclear[(shared.max(axis=1) >= 3) & ((shared > 0).sum(axis=1) == 1)]
     return fits.take(np.delete(np.arange(fits.number), flanks))
+
+
+def side_faces(fits: Fits, away: np.ndarray) -> np.ndarray:
+    """Which hang on the camera's side of just one piece, in a steep view along `away`."""
+    if not away.any():
+        return np.zeros(fits.number, bool)
+    shared = borders(fits, fits)
+    far = (fits.place(BESIDE) - fits.place(MIDDLES)) @ away > 0.1 * fits.cell[:, None]
+    neighbours = (shared.sum(axis=1) >= 2).sum(axis=1)
+    return (
+        np.isin(fits.shape, _THIN)
+        & (neighbours == 1)
+        & ((shared.max(axis=2, initial=0) & far).sum(axis=1) >= 4)
+    )
 
 
 class _Tiling:

@@ -16,6 +16,7 @@ _MOST_FORGOTTEN = 100  # pieces that have left the scene, but would get their id
 _PROBATION = 0.5  # seconds for which an unclear newcomer must stay before it counts
 _PATIENCE = 6  # a covered piece is remembered this many times as long as one that has gone
 _CLEARLY = 0.04  # a difference in score that noise does not make
+_FLAWLESS = 0.9  # a score that no half-covered piece reaches as another shape
 _SAME_PAINT = 0.3  # distance between logarithms of colours
 _SAME_PLACE = 1.0  # cells
 
@@ -53,7 +54,7 @@ class Tracker:
                 if vacated and not track.vacated and self._remembers(track, time):
                     track.seen = time
                 track.visible, track.vacated = False, track.vacated or bool(vacated)
-        pairs = _match(missing, fresh, surroundings)
+        pairs = _match(missing, fresh, np.array([self._remembers(t, time) for t in missing]))
         for column, row in pairs.items():
             _assign(missing[row], fresh[column], surroundings)
         newcomers = [s for column, s in enumerate(fresh) if column not in pairs]
@@ -86,7 +87,7 @@ def _assign(track: Track, sighting: Sighting, surroundings: Surroundings) -> Non
     old = track.trusted
     same_shape = sighting.fit.shape[0] == old.fit.shape[0]
     unclear = sighting.score < old.score - _CLEARLY
-    if unclear and not same_shape and not surroundings.uncovered(old.fit):
+    if unclear and not same_shape:
         return
     near = np.linalg.norm(sighting.fit.centre - old.fit.centre) < _SAME_PLACE * CELL
     if not (unclear and near and not track.vacated and not surroundings.uncovered(old.fit)):
@@ -97,7 +98,7 @@ def _assign(track: Track, sighting: Sighting, surroundings: Surroundings) -> Non
 
 
 def _match(
-    tracks: list[Track], sightings: list[Sighting], surroundings: Surroundings
+    tracks: list[Track], sightings: list[Sighting], remembered: np.ndarray
 ) -> dict[int, int]:
     """The track for each sighting that has one, cheapest pairs first."""
     if not tracks or not sightings:
@@ -117,13 +118,13 @@ def _match(
     unproven = np.array([t.id is None for t in tracks])[:, None]
     travel = np.where(near, distance, 1 + np.tanh(distance / 10) + covered)
     cost = tint + travel + 4 * ~same_shape + 3 * unproven
-    # A piece that was seen clearly, and has left part of its place bare, is no other shape.
-    mistaken = [t.trusted.score < SURE or not surroundings.uncovered(t.trusted.fit) for t in tracks]
-    allowed = np.where(
-        same_shape,
-        (tint < 1) | (near & covered & (tint < 2)),
-        near & covered & (tint < 1) & np.array(mistaken)[:, None],
+    # Another shape in a piece's place is that piece misread, unless both were seen clearly.
+    scores = old.score[:, None]
+    misread = remembered[:, None] & (
+        (scores < SURE) | (new.score < np.minimum(scores - _CLEARLY, _FLAWLESS))
     )
+    in_place = near & covered
+    allowed = np.where(same_shape, tint < 1 + in_place, in_place & misread & (tint < 1))
     pairs: dict[int, int] = {}
     for row, column in np.argwhere(allowed)[np.argsort(cost[allowed])].tolist():
         if column not in pairs and row not in pairs.values():

@@ -12,6 +12,7 @@ from pactref_ros.records import Point
 from pactref_ros.vision.calibration import Calibration, Lens, Size
 
 _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
+_STEEP = 1.25  # foreshortening from which a side face can be as wide as a cell
 _MARGIN = 0.04  # of the table's size: a piece may stand out over the edge
 
 
@@ -64,6 +65,15 @@ class View:
         """The table's width in a flat picture that has as many pixels as the camera gives it."""
         corners = cv2.perspectiveTransform(_UNIT_SQUARE[None], self.homography)
         return float(np.sqrt(cv2.contourArea(corners.astype(np.float32)) * self.aspect))
+
+    @cached_property
+    def away(self) -> np.ndarray:
+        """The direction away from a steeply oblique camera in a flat picture; otherwise zero."""
+        step = 0.01 * np.array([(0, 0), (1 / self.aspect, 0), (0, 1)])
+        middle, *ends = cv2.perspectiveTransform(0.5 + step[None], self.homography)[0]
+        _, (long, short), (_, foreshortened) = np.linalg.svd((ends - middle).T)
+        depth = self.homography[2, :2] / (self.aspect, 1) * np.sign(self.homography[2, 2])
+        return foreshortened * np.sign(foreshortened @ depth) * (long > _STEEP * short)
 
     def flat_size(self, width: float) -> Size:
         span = width * (1 + 2 * self.margin)

@@ -11,7 +11,7 @@ from pactref_ros.vision.fitting import BESIDE, CORE, Fits, refine
 from pactref_ros.vision.picture import CELL, Picture, exposure, sample
 from pactref_ros.vision.scale import Scale
 from pactref_ros.vision.search import of_size, search
-from pactref_ros.vision.selection import ENOUGH, SURE, apart, overlaps, select
+from pactref_ros.vision.selection import ENOUGH, SURE, apart, overlaps, select, side_faces
 from pactref_ros.vision.surroundings import SHRINK, Surroundings, strongest, thumbnail
 
 _CHANGE = 10  # grey levels in a thumbnail, well above a camera's noise
@@ -78,8 +78,8 @@ class Watcher:
             small, self._gain, Fits.joined([still, found, self._hints])
         )
         # A piece that is covered can wait. One that has left its place is somewhere else now.
-        urgent = sparse or not moving or self.surroundings.vacated(followed.take(~held)).any()
-        urgent |= time - self._swept >= _SWEEP_PERIOD
+        left = self.surroundings.vacated(followed.take(~held)).any()
+        urgent = left or sparse or not moving or time - self._swept >= _SWEEP_PERIOD
         if urgent or time - self._searched >= _SEARCH_PERIOD:
             self._searched, self._swept = time, time if urgent else self._swept
             wanted = self._unsearched if urgent else self._unsearched & (1 - changed)
@@ -91,6 +91,7 @@ class Watcher:
             if found.number > still.number + held.sum():
                 self.surroundings = Surroundings(small, self._gain, found)
             found = found.take(~self.surroundings.impostors(found))
+            found = found.take(~side_faces(found, self.view.away))
             same = np.abs(found.centre[:, None] - still.centre).sum(axis=2) < 1e-3
             kept = [s for s, stays in zip(kept, same.any(axis=0), strict=True) if stays]
             found = found.take(~same.any(axis=1))

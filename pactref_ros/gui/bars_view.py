@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pactref_ros.gui.candidates import Candidates, CandidateView
-from pactref_ros.gui.paint import CENTRE, PARTS, RIGHT, Canvas, QPointF, QRectF, label_of
+from pactref_ros.gui.paint import CENTRE, PARTS, RIGHT, Canvas, QPointF, QRectF
 from pactref_ros.gui.qt import QtCore, QtGui
 
 _EASING = 0.45  # of the remaining way, each frame
@@ -93,13 +93,14 @@ class BarsView(CandidateView):
         def column(left: float, width: float, height: float) -> QtCore.QRectF:
             return QRectF(left, row.center().y() - height / 2, width, height)
 
+        canvas.fillRect(row, theme.ground)  # rows pass over each other as they glide
         if mark and mark != "rejected":
             canvas.box(row.adjusted(0, 1, 0, -1), theme.tint(theme.accent(mark), 0.13), 5)
         canvas.glyph(column(row.left() + 0.3 * line, 1.45 * line, row.height() - 6), piece)
-        label = column(row.left() + 2.1 * line, min(6 * line, 0.3 * row.width()), line * 1.3)
+        label = column(row.left() + 2.1 * line, min(7 * line, 0.3 * row.width()), line * 1.3)
         ink = theme.accent(mark) if mark else theme.ink
         sign = {"confirmed": "✓ ", "rejected": "✗ "}.get(mark or "", "")
-        canvas.write(label, sign + label_of(piece), ink, bold=bool(mark))
+        canvas.write(label, sign + shown.label(name), ink, bold=bool(mark))
 
         balance = self._balance_width()
         figure = column(row.right() - balance - 3.3 * line, 3 * line, line * 1.3)

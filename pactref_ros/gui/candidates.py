@@ -1,7 +1,9 @@
 """What the table and the bars have in common: the same pieces, marks, tips and clicks."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pactref_ros.gui.paint import QPointF, View, label_of
 from pactref_ros.gui.qt import Qt, QtCore, QtGui
@@ -21,6 +23,15 @@ class Candidates:
     def piece(self, name: str) -> Piece:
         """A piece may have left the table since it was scored."""
         return self.pieces.get(name) or Piece(name)
+
+    def label(self, name: str) -> str:
+        """With the id where another piece looks the same."""
+        label = label_of(self.piece(name))
+        return f"{label} ({name})" if self._label_counts[label] > 1 else label
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter(map(label_of, self.pieces.values()))
 
 
 def candidates_of(session: Session) -> Candidates:

@@ -18,7 +18,6 @@ class _Word(msgspec.Struct):
 
 class Evidence(NamedTuple):
     parts: dict[str, dict[str, float]]  # nats against the average piece, by part and piece
-    entropies: dict[str, float]  # z-scored cross-entropy by piece
     mentioned: frozenset[str]  # folded words of the mentions
     novel: frozenset[str]
 
@@ -28,7 +27,6 @@ def evidence_of(resolution: Resolution) -> Evidence:
     words = _read(given.get("words"), list[_Word]) or []
     return Evidence(
         _read(given.get("parts"), dict[str, _ByPiece]) or {},
-        _read(given.get("entropies"), _ByPiece) or {},
         folded(" ".join(mention.text for mention in resolution.mentions)),
         folded(" ".join(word.text for word in words if word.novel)),
     )

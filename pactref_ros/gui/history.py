@@ -44,12 +44,11 @@ class History:
     def __init__(self) -> None:
         self._answers: dict[str, Answer] = {}  # by trial, in the order of their first answers
 
-    def note(self, row: TrialRow, entropies: Mapping[str, float]) -> None:
-        """Without the method's own `entropies`, the scores give them."""
+    def note(self, row: TrialRow) -> None:
         if row.confirmed is None and not row.rejected:
             self._answers.pop(row.trial, None)
             return
-        z = entropies or z_scored_surprisal(row.scores)
+        z = z_scored_surprisal(row.scores)
         kept = {*heapq.nsmallest(_RIVALS_KEPT, z, key=z.__getitem__), row.confirmed}
         self._answers[row.trial] = Answer(
             *(row.utterance, row.partner, row.text, row.target, row.confirmed),

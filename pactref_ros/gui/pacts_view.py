@@ -136,7 +136,8 @@ def _origin(pact: Pact) -> str:
     if not pact.mentions:
         return "agreed earlier"
     others = dict.fromkeys(m.text for m in reversed(pact.mentions) if m.text != pact.name)
-    return " · ".join(others) or "always these words"
+    times = "once" if len(pact.mentions) == 1 else f"{len(pact.mentions)} times"
+    return " · ".join(others) or f"confirmed {times}"
 
 
 def _looks(pieces: dict[str, Piece]) -> list[tuple[str, str]]:

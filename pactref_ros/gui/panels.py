@@ -3,7 +3,7 @@
 from pactref_ros.gui.paint import Canvas, QRectF, View, tooltip
 from pactref_ros.gui.qt import Qt, QtCore, QtGui, QtWidgets
 
-_ROOMY = 40, 22  # width and height in lines of text, from which all panels show at once
+_ROOMY = 40, 20  # width and height in lines of text, from which all panels show at once
 
 
 class Caption(View):

@@ -19,6 +19,8 @@ class PactrefPlugin(Plugin):
         self.setObjectName("PactrefPlugin")
         self._namespace = NAMESPACE
         self.widget = PactrefWidget(Bridge(NAMESPACE, sys.argv))
+        if context.serial_number() > 1:
+            self.widget.setWindowTitle(f"pactref ({context.serial_number()})")
         context.add_widget(self.widget)
 
     def shutdown_plugin(self) -> None:
@@ -28,6 +30,9 @@ class PactrefPlugin(Plugin):
         instance_settings.set_value("namespace", self._namespace)
 
     def restore_settings(self, plugin_settings: Any, instance_settings: Any) -> None:
+        if not instance_settings.contains("namespace") and {"-s", "--standalone"} & {*sys.argv}:
+            # The first time, rqt's window is too small to show the panels side by side.
+            self.widget.window().resize(self.widget.sizeHint())
         saved = str(instance_settings.value("namespace", NAMESPACE))
         if saved != self._namespace:
             self._connect(saved, insist=False)

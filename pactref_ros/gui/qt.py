@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 __all__ = ["Qt", "QtCore", "QtGui", "QtWidgets"]
 
-_BINDINGS = ("python_qt_binding", "PySide6", "PyQt6", "PyQt5")
+_BINDINGS = ("PySide6", "python_qt_binding", "PyQt6", "PyQt5")
 
 if TYPE_CHECKING:
     from PySide6 import QtCore, QtGui, QtWidgets

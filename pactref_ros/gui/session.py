@@ -130,9 +130,7 @@ class Session:
         return bool(split and split.reply is None and split.rest)
 
     def _on_trial(self, text: str) -> None:
-        row = _report(text, TrialRow)
-        evidence = self.transcript.evidence(row.utterance) if row.target else None
-        self.history.note(row, evidence.entropies if evidence else {})
+        self.history.note(_report(text, TrialRow))
 
     def _on_state(self, text: str) -> None:
         state, before = _report(text, State), self.state

@@ -11,7 +11,7 @@ from pactref_ros.records import Piece, Scene
 _CELL = 0.0375  # of the table's width, for pieces without an outline
 _JITTER = 0.004  # of the table; a camera's noise is not worth a repaint
 _RIVAL = 0.1  # the probability from which a piece is labelled
-_MOST_NAMES = 24  # pieces on a table that still has room for names
+_MOST_LABELS = 40  # on a fuller table, only the choice is labelled
 
 
 class TableView(CandidateView):
@@ -80,13 +80,13 @@ class TableView(CandidateView):
     def _draw_label(self, canvas: Canvas, bounds: QtCore.QRectF, name: str) -> None:
         theme, shown = canvas.theme, self.shown
         mark, p = shown.marks.get(name), shown.scores.get(name, 0)
+        if not mark and len(shown.pieces) > _MOST_LABELS:
+            return
         strong = bool(mark) or p >= _RIVAL
         if strong:
             text = {"confirmed": "✓", "rejected": "✗"}.get(mark or "", f"{p:.0%}")
-        elif len(shown.pieces) <= _MOST_NAMES:
-            text = shown.names.get(name) or ("" if shown.pieces[name].best_shape() else name)
         else:
-            return
+            text = shown.names.get(name) or ("" if shown.pieces[name].best_shape() else name)
         if not text:
             return
         advance = canvas.lettering(0.85, bold=strong).horizontalAdvance(one_line(text))

@@ -48,6 +48,9 @@ class Transcript:
             self._unnamed = next(self._numbers)
 
     def robot_says(self, text: str) -> None:
+        """A new question replaces an unanswered one, which would push the request out of sight."""
+        if self._said and isinstance(next(reversed(self._said.values())), str):
+            self._said.popitem()
         _keep(self._said, next(self._numbers), text)
 
     def explain(self, utterance: str | None, evidence: Evidence) -> None:
@@ -55,9 +58,6 @@ class Transcript:
         key = next(heard, "")
         unnamed = isinstance(key, int) and utterance not in self._said
         _keep(self._evidence, key if unnamed else utterance or "", evidence)
-
-    def evidence(self, utterance: str) -> Evidence | None:
-        return self._evidence.get(utterance)
 
     def text_of(self, utterance: str | None) -> str:
         said = self._said.get(utterance or "")

@@ -12,7 +12,6 @@ from pactref_ros.gui.candidates import Candidates, candidates_of
 from pactref_ros.gui.controls import BottomRow, TopRow
 from pactref_ros.gui.link import SCENE, STOP, Data, Link
 from pactref_ros.gui.pacts_view import PactsView
-from pactref_ros.gui.paint import label_of
 from pactref_ros.gui.panels import Caption, Panel, Panels, scrolling
 from pactref_ros.gui.qt import Qt, QtCore, QtGui, QtWidgets
 from pactref_ros.gui.session import Session
@@ -25,7 +24,7 @@ _log = logging.getLogger(__name__)
 _FRAME_MS = 33
 _STATUS_MS = 500
 _NOTICE_SECONDS = 6.0
-_FIGURE_4 = "z-scored cross-entropy by mention: the piece (solid) and its rivals (dashed)"
+_FIGURE_4 = "z-scored \N{MINUS SIGN}log p by mention: the piece (solid) and its rivals (dashed)"
 
 
 class PactrefWidget(QtWidgets.QWidget):
@@ -34,6 +33,7 @@ class PactrefWidget(QtWidgets.QWidget):
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.setObjectName("PactrefWidget")
+        self.setWindowTitle("pactref")
         self.link, self.session = link, Session()
         self.top, self.bottom = TopRow(), BottomRow()
         self.words, self.pacts = WordsView(), PactsView()
@@ -79,7 +79,7 @@ class PactrefWidget(QtWidgets.QWidget):
 
     def sizeHint(self) -> QtCore.QSize:
         line = self.fontMetrics().height()
-        return QtCore.QSize(66 * line, 48 * line)
+        return QtCore.QSize(62 * line, 46 * line).boundedTo(self.screen().availableSize() * 0.9)
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
         self.words.make_room(3 if self.height() > 32 * self.fontMetrics().height() else 2)
@@ -137,15 +137,18 @@ class PactrefWidget(QtWidgets.QWidget):
 
     def _show_status(self) -> None:
         session, state = self.session, self.session.state
-        self.setWindowTitle(f"pactref {self.link.namespace}")
         facts = [f"partner: {state.partner or 'unnamed'}"] if state else []
-        facts += [f"arm: {session.arm}"] if session.arm else []
+        facts += [f"arm: {session.arm}"] if session.arm and not session.halted else []
         facts += [f"method: {state.method}"] if state else []
         facts.append(self.link.namespace)
         if time.monotonic() - self._noticed < _NOTICE_SECONDS:
             self.status.say(self._notice, accent="rejected")
         elif session.halted:
-            self.status.say("Halted", " · ".join(facts), "rejected")
+            self.status.say(
+                session.arm.replace("halted", "Halted", 1) or "Halted",
+                " · ".join(facts),
+                "rejected",
+            )
         elif session.replaying:
             self.status.say("Playing a bag", " · ".join(facts))
         elif not self.link.is_heard("feedback"):
@@ -210,5 +213,5 @@ def _headline(session: Session, shown: Candidates) -> tuple[str, str, str]:
     for piece, mark in shown.marks.items():
         if mark != "rejected":
             title = {"confirmed": "Confirmed:", "take": "Choice:", "ask": "Unsure:"}[mark]
-            return f"{title} {label_of(shown.piece(piece))}", words, mark
+            return f"{title} {shown.label(piece)}", words, mark
     return "No choice", words, ""

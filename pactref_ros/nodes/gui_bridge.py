@@ -81,11 +81,12 @@ class Bridge:
         return messages
 
     def send(self, topic: str, data: Data) -> None:
-        self._publishers[topic].publish(_kind(topic)(data=data))
+        if self._context.ok():
+            self._publishers[topic].publish(_kind(topic)(data=data))
 
     def is_heard(self, topic: str) -> bool:
         own = topic in EVENTS_IN
-        return bool(self._publishers[topic].get_subscription_count() > own)
+        return bool(self._context.ok() and self._publishers[topic].get_subscription_count() > own)
 
     def close(self) -> None:
         if self._closing:
@@ -98,8 +99,13 @@ class Bridge:
         rclpy.try_shutdown(context=self._context)
 
     def _spin(self) -> None:
-        while not self._closing and self._context.ok():
-            self._executor.spin_once(timeout_sec=1.0)
+        try:
+            while not self._closing and self._context.ok():
+                self._executor.spin_once(timeout_sec=1.0)
+        except Exception:
+            # On Ctrl-C, rqt's signal handler ends every context, wherever its executor stands.
+            if self._context.ok():
+                raise
 
     def _queue(self, topic: str, message: String | Bool) -> None:
         (self._scene if topic == SCENE else self._inbox).append((topic, message.data))

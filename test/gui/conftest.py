@@ -10,6 +10,9 @@ def qt():
     binding = pytest.importorskip("pactref_ros.gui.qt", exc_type=ImportError)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = binding.QtWidgets.QApplication([])
+    font = application.font()
+    font.setPixelSize(12)  # the layout follows the font, and the bindings' defaults differ
+    application.setFont(font)
     yield binding
     application.quit()
 

@@ -80,6 +80,24 @@ def test_it_opens_and_closes_under_traffic(graph, open_window):
     graph.wait(lambda: not publisher.get_subscription_count(), "the subscriptions to end")
 
 
+def test_it_outlives_the_signal_handler_of_rqt(graph):
+    script = """
+import rclpy, signal, time
+from pactref_ros.nodes.gui_bridge import Bridge
+signal.signal(signal.SIGINT, lambda *_: None)
+rclpy.init()
+bridge = Bridge("pactref")
+time.sleep(0.3)
+signal.raise_signal(signal.SIGINT)
+time.sleep(0.3)
+bridge.send("stop", True)
+assert not bridge.is_heard("stop")
+bridge.close()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_the_namespace_that_the_user_insists_on_wins(graph):
     with closing(Bridge("lab/left/", ["--ros-args", "-r", "__ns:=/a"], insist=True)) as bridge:
         assert bridge.namespace == "/lab/left"
@@ -112,7 +130,7 @@ def test_no_display_is_one_line(qt, pactref, monkeypatch):
 
 
 def test_a_qt_that_does_not_load_is_one_line(pactref, monkeypatch, tmp_path):
-    (tmp_path / "python_qt_binding.py").write_text("raise ImportError('libEGL.so.1 is missing')")
+    (tmp_path / "PySide6.py").write_text("raise ImportError('libEGL.so.1 is missing')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     (line,) = pactref("gui", status=2).stderr.splitlines()
     assert "needs Qt (libEGL.so.1 is missing)" in line

@@ -41,6 +41,11 @@ def test_a_partial_replaces_its_line(id):
     assert marked(session, "mentioned") == ["red"]
 
 
+def test_a_new_question_replaces_an_unanswered_one():
+    session = after(heard("blue"), ("say", "V?"), ("say", "Z?"))
+    assert [line.words[0].text for line in session.transcript.lines()] == ["blue", "Z?"]
+
+
 def test_an_empty_final_withdraws_its_partials():
     session = after(heard("the red", final=False), chose("the red", X_LEADS, final=False))
     after(heard(""), chose("", {}, "u1:2"), session=session)
@@ -95,14 +100,6 @@ def test_figure_4_is_a_moving_average_of_z_scores():
     assert [z for _, z in curves["X"]] == pytest.approx([0, -1 / 2, -2 / 3, -1])
     assert [z for _, z in curves["L"]] == pytest.approx([0, 1 / 2, 2 / 3, 1])
     assert z_scored_surprisal(L_LEADS) == pytest.approx({"L": -1, "W": 1})
-
-
-def test_figure_4_prefers_the_methods_own_entropies():
-    session = after(
-        chose("it", X_LEADS, entropies={"X": -1.4, "L": 0.7, "W": 0.7}),
-        trial("it", X_LEADS, confirmed="X"),
-    )
-    assert session.pacts()[0].curves()["X"] == [(0, -1.4)]
 
 
 def test_pacts_outlast_a_game_but_not_a_partner():

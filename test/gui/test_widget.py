@@ -76,6 +76,12 @@ def test_a_bar_is_as_long_as_its_probability_and_split_by_evidence(user):
     assert length("L", "experience") == 0
 
 
+def test_twins_are_told_apart_by_their_ids(user):
+    twins = table(Piece("1", "X", "red"), Piece("2", "X", "red"))
+    show(user, twins, chose("the cross", {"1": 0.4, "2": 0.6}))
+    assert user.window.headline.title == "Choice: red X (2)"
+
+
 def test_answers_are_tied_to_the_choice_on_show(user):
     window = user.window
     assert not any(b.isEnabled() for b in (window.bottom.yes, window.bottom.no, window.bottom.undo))
@@ -111,6 +117,13 @@ def test_stop_never_releases(user, qt):
     user.press(qt.Qt.Key.Key_Escape)
     user.click(window.top.release)
     assert window.link.sent == [("stop", True)] * 3 + [("stop", False)]
+
+
+def test_an_arm_says_for_itself_whether_it_is_halted(user):
+    show(user, ("arm/state", "halted: not homed"), ("stop", False))
+    assert user.window.status.title == "Halted: not homed"
+    show(user, ("arm/state", "idle"))
+    assert (user.window.status.title, user.window.status.text) == ("Live", "arm: idle · /pactref")
 
 
 def test_keys_answer_while_typing(user, qt):
@@ -199,7 +212,8 @@ def test_any_scene_is_drawn_and_can_be_clicked(open_window, pieces, size):
     [
         {},
         {"parts": {"gaze": {"X": 1}, "pact": {}}},
-        {"parts": {"pact": {"X": None}}, "words": "it", "entropies": {"X": 1e308}},
+        {"parts": {"pact": {"X": None}}, "words": "it"},
+        {"parts": {"pact": {"X": 1e308}}},
         {"parts": [1, 2], "words": [{"novel": True}]},
     ],
 )

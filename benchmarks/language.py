@@ -19,7 +19,7 @@ from pactref_ros.corpus.scenes import IDEAL_SCENE
 from pactref_ros.corpus.script import Protocol
 from pactref_ros.corpus.variants import misheard
 from pactref_ros.corpus.whole import whole_answers, whole_script
-from pactref_ros.dialogue.offline import Listener, resolve_all
+from pactref_ros.dialogue.offline import Listener
 from pactref_ros.dialogue.settings import DialogueSettings
 from pactref_ros.language.lexicon import Cue, bits, lexicon_of
 from pactref_ros.language.taggers import Taggers
@@ -30,6 +30,8 @@ from pactref_ros.resolver.model_training import train_model
 
 SECTIONS = ("words", "utterances", "speed")
 PROTOCOL = Protocol(anaphors=True, feedback="utterance")
+# The speakers' yes and no answer each other, and not a choice that they never saw.
+OVERHEARING = DialogueSettings(reply_window=0.0)
 
 
 class Scores:
@@ -133,10 +135,12 @@ def score_switchboard(scores, taggers, path):
                 scores.add(f"Switchboard reparandum, {name}: exact repeats", right, repeats)
 
 
-def listen(model, dialogue, *, partials):
+def listen(model, dialogue, settings, *, partials=False):
     heard = defaultdict(list)
-    for resolution in resolve_all(model, whole_script(dialogue, PROTOCOL, partials=partials), "de"):
-        heard[resolution.utterance].append(resolution)
+    with closing(Listener(model, settings)) as listener:
+        for record in whole_script(dialogue, PROTOCOL, partials=partials):
+            if resolution := listener.handle(record):
+                heard[resolution.utterance].append(resolution)
     return heard
 
 
@@ -238,11 +242,12 @@ def main():
         if "words" in options.sections:
             score_words(scores, model.taggers, pair)
         if "utterances" in options.sections:
-            heard = listen(model, pair, partials=True)
+            heard = listen(model, pair, DialogueSettings(), partials=True)
             score_utterances(scores, heard, pair, "as said")
             timings += timing_of_choices(heard, pair)
             noisy = misheard(pair, pairs)
-            score_utterances(scores, listen(model, noisy, partials=False), noisy, "misheard")
+            score_utterances(scores, listen(model, noisy, DialogueSettings()), noisy, "misheard")
+            score_utterances(scores, listen(model, pair, OVERHEARING), pair, "replies ignored")
     if options.switchboard:
         score_switchboard(scores, Taggers.shipped(), options.switchboard)
     scores.show()

@@ -14,13 +14,14 @@ from pactref_ros.language.network import Floats, Ints, Network
 from pactref_ros.language.requests import CONTEXT, PHRASE
 from pactref_ros.language.words import fold
 
-_THRESHOLD = 0.5
+_THRESHOLD = 0.55
 _WINDOW = np.arange(-4, 5)  # the words that the network sees
 _AROUND = np.arange(-CONTEXT, CONTEXT + 1)  # of these it only learns which topics they touch
 _TOPICS = np.array(
     [TELLING, bits("action"), bits("place", "part"), bits("noun", "verb", "adjective")]
 )
 _SHAPE = bits("shape")
+_NEVER_INSIDE = bits("preposition", "conjunction", "auxiliary", "stop")
 _NAMEABLE = UNKNOWN | bits("shape", "part", "noun", "adjective", "verb")
 _SHORTEST_NICKNAME = 3  # letters; anything shorter is likelier a broken word
 _OUTSIDE, _BEGINS, _CONTINUES = b"obc"
@@ -59,9 +60,10 @@ class MentionFinder:
         words = list(map(fold, heard))
         classes = list(map(self._lexicon.classes, words))
         certain = self._certain(words, classes)
-        slots, numbers = windows(np.array(classes, np.int64), np.arange(len(words)))
+        kinds = np.array(classes, np.int64)
+        slots, numbers = windows(kinds, np.arange(len(words)))
         within, opening = self._network.predict(self._embed(words), slots, numbers).T
-        inside = (within > _THRESHOLD).tolist()
+        inside = ((within > _THRESHOLD) & (kinds & ~_NEVER_INSIDE != 0)).tolist()
         begins = (opening > within / 2).tolist()
         for n, kind in enumerate(classes):
             if n in certain or (kind == UNKNOWN and inside[n]):
@@ -88,13 +90,18 @@ class MentionFinder:
         """Words that refer, whatever the network says. Disguises the partner's names in place."""
         found = set()
         for n, word in enumerate(words):
-            if word in self._names and not classes[n] & ~_NAMEABLE:
+            nameable = word in self._names and not classes[n] & ~_NAMEABLE
+            if nameable and requests.is_used_as_name(classes, n):
                 # The network knows no partner's names, but it knows how a shape's name is used.
                 words[n], classes[n] = self._some_shape or word, _SHAPE
                 found.add(n)
         for n, word in enumerate(words):
             nickname = requests.is_nickname(classes, n) and len(word) >= _SHORTEST_NICKNAME
-            if nickname or requests.is_handled_pronoun(classes, n):
+            if (
+                nickname
+                or requests.is_handled_pronoun(classes, n)
+                or requests.is_elliptic(classes, n)
+            ):
                 found.add(n)
         return found
 

@@ -24,6 +24,8 @@ REACH_BACK = 13  # words from a repair's onset, fillers included
 REACH_ON = 7
 
 _COLOUR = bits("colour")
+_DEFINITE = bits("determiner")
+_NOMINAL = bits("letter", "quality")
 _LETTER = bits("letter")
 _PIECE = bits("piece")
 _PLACE = bits("place")
@@ -39,6 +41,7 @@ _FAMILIES = (ARTICLES, bits("person", "pronoun", "contraction"), bits("prepositi
 _FORMS = bits("letter", "shape")
 _LOOSE = bits("adverb", "unknown", "social")  # two of these are seldom alternatives
 _SHORT = 1 << 32  # above the mask of a word with up to four letters
+_TINY = 1 << 16  # the same for two letters
 _LENGTHS = np.arange(1, LONGEST + 1)
 _AFTER = np.arange(COMPARED)
 
@@ -56,6 +59,7 @@ class _Words(NamedTuple):
     replaces: Ints  # the classes that it can stand in for
     cue: Ints
     place: Ints
+    tells: Ints  # 1 where it says which piece
 
 
 class Candidates(NamedTuple):
@@ -69,7 +73,7 @@ class Candidates(NamedTuple):
     marked: Flags  # by an editing term or a filler
     copied: Flags  # the repair says all of it again
     similar: Flags  # the repair starts as it does, or holds its last word
-    certain: Flags  # one description of a piece, a correction, and another description
+    certain: Flags  # a repair, whatever the network says
 
 
 def describer(lexicon: Lexicon) -> Callable[[str], Description]:
@@ -100,6 +104,7 @@ def candidates(
     table[5, :count] = all_cues[spoken]
     table[6, :count] = places[spoken]
     table[6, count:] = -(1 << 40)
+    table[7] = _tells(_Words(*table))
     start, end, onset = _stretches(_Words(*table), count, first)
     pair = _Comparison(table, start, end, onset)
     index = np.append(spoken, -1)
@@ -112,7 +117,7 @@ def candidates(
         marked=pair.corrected | pair.hedged | pair.hesitated,
         copied=pair.copied,
         similar=pair.parallel | pair.cut_off | pair.last_again,
-        certain=pair.corrected & pair.parallel & pair.old_tells & pair.new_tells,
+        certain=pair.certain(),
     )
     harmless = np.flatnonzero(~pair.harmful())
     return Candidates._make(column[harmless] for column in every)
@@ -120,7 +125,7 @@ def candidates(
 
 def _stretches(words: _Words, count: int, wanted: int) -> tuple[Ints, Ints, Ints]:
     """Short ones anywhere; longer ones before a cue or a word like their first, or if cut off."""
-    identity, _, mask, classes, replaces, cue, place = words
+    identity, _, mask, classes, replaces, cue, place, _ = words
     end = np.arange(1, max(count, 1))
     plain = np.flatnonzero(cue == 0)
     after_terms = plain[np.searchsorted(plain, end)]
@@ -153,6 +158,7 @@ class _Comparison:
         self.rows = rows = np.arange(len(start))
         self.last = last = self.length - 1
         self.facing = np.minimum(last, COMPARED - 1)  # the repair's word opposite the last one
+        self.ends = (rows, last, self.facing)
         self.slots = np.array([before, start, old[rows, last - 1], end - 1, onset, new[:, 1]]).T
         self.old, self.new, self.before, self.final, self.opposite = (
             _Words(*table.take(indices, axis=1))
@@ -184,13 +190,13 @@ class _Comparison:
         self.later_start = self.same[:, 1:, 0].any(axis=1)
         self.classes = np.bitwise_or.reduce(self.old.classes, axis=1)
         self.lost_classes = np.bitwise_or.reduce(self.old.classes * self.dropped, axis=1)
-        self.old_tells = _tells(self.old.classes).any(axis=1)
-        self.new_tells = _tells(self.new.classes[:, :3]).any(axis=1)
+        self.old_tells = self.old.tells.any(axis=1)
+        self.new_tells = self.new.tells[:, :3].any(axis=1)
 
     def numbers(self) -> Floats:
         """The network's input, beside the words in `slots`."""
         final, opposite, before = self.final, self.opposite, self.before
-        ends = (self.rows, self.last, self.facing)
+        ends = self.ends
         in_step = [match.diagonal(0, 1, 2) for match in (self.same, self.begun, self.alike)]
         differing_letters = final.letters ^ opposite.letters
         columns = [
@@ -237,15 +243,27 @@ class _Comparison:
         blocks += [match[:, :3] for match in in_step]
         return np.concatenate([np.array(columns, np.float32).T, *blocks], axis=1)
 
+    def certain(self) -> Flags:
+        """Two descriptions around a correction, or two colours or articles around a filler."""
+        rivals = self.final.classes & self.opposite.classes & (_COLOUR | _DEFINITE) != 0
+        swapped = (
+            self.hesitated & rivals & (self.last == 0) & (self.final.classes & _LEADING_ON == 0)
+        )
+        described: Flags = self.corrected & self.parallel & self.old_tells & self.new_tells
+        return described | swapped
+
     def harmful(self) -> Flags:
         """Whatever the network says, removing these could change what was asked for."""
         final, before, corrected = self.final, self.before, self.corrected
-        broken_off = self.cut_off | ((final.classes == UNKNOWN) & (final.mask < _SHORT))
-        paused = (self.hesitated | self.hedged) & self.parallel & (final.classes & _LEADING_ON == 0)
+        short = (final.classes == UNKNOWN) & (final.mask < _SHORT) & (final.tells == 0)
+        restarts = self.parallel & self.new_tells
+        is_fragment = np.where(final.tells, restarts & self.begun[self.ends], self.cut_off)
+        broken_off = short | (is_fragment & (final.classes & _LEADING_ON == 0))
+        paused = (self.hesitated | self.hedged) & restarts & (final.classes & _LEADING_ON == 0)
         listed = ~(corrected | broken_off | paused)  # the red one, the blue one
         either = self.hedged & self.joined  # the red one or the blue one
         negated = before.classes & _NEGATION != 0  # not the red one, no, the blue one
-        loses_piece = (_tells(self.old.classes) & self.dropped).any(axis=1)
+        loses_piece = (self.old.tells & self.dropped).any(axis=1)
 
         # "The T at the top" and "the L lies there" hold no word that was cut off.
         letter = (self.last == 0) & (final.classes & _LETTER != 0)
@@ -259,14 +277,28 @@ class _Comparison:
 
         # A correction replaces a piece with a piece and a place with a place, and no more.
         place_only = (self.classes & _PLACE != 0) & ~self.old_tells & (self.classes & UNKNOWN == 0)
-        too_short = place_only & self.parallel & _tells(self.new.classes[:, 1])
+        too_short = place_only & self.parallel & (self.new.tells[:, 1] != 0)
         too_long = self.later_start & ~self.parallel
-        misfit = corrected & (too_short | too_long)
+        half_phrase = (before.classes & _BEFORE_NOUN != 0) & (self.old.tells[:, 0] != 0)
+        half_phrase &= self.new.classes[:, 0] & _DEFINITE != 0
+        misfit = corrected & (too_short | too_long | half_phrase)
         changed: Flags = loses_piece & (listed | either | negated)
+        related = self.old_tells & (final.classes & _LEADING_ON != 0)  # the T beside the T
+        changed |= related & ~(corrected | self.repeated | broken_off)
+        other_place = (
+            self.hesitated
+            & self.same[:, 0, 0]
+            & (final.classes & self.opposite.classes & _PLACE != 0)
+        )
+        changed |= (self.lost_classes & _PLACE != 0) & ~(corrected | other_place | short)
         return changed | letter | reply | editing_term | stop | misfit
 
 
-def _tells(classes: Ints) -> Flags:
-    """Whether a word says which piece. A letter that is also a grammatical word may not."""
+def _tells(words: _Words) -> Flags:
+    """Words for looks; and after an article or adjective, nicknames and letters with other uses."""
+    classes = words.classes
     tells: Flags = ((classes != 0) & (classes & ~TELLING == 0)) | (classes & _PIECE != 0)
+    nominal = (classes & _NOMINAL != 0) | ((classes == UNKNOWN) & (words.mask >= _TINY))
+    introduced = (classes[:-1] & _BEFORE_NOUN != 0) & (np.abs(np.diff(words.place)) <= 2)
+    tells[1:] |= nominal[1:] & introduced
     return tells

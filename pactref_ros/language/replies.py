@@ -1,11 +1,13 @@
 """Recognises yes, no, stop and go-on where they open an utterance or make it up."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from pactref_ros.language.files import section
+from pactref_ros.language.lexicon import WordClass, bits, lexicon_of
 from pactref_ros.language.words import fold, fold_phrase, tokenize
 
 Reply = Literal["yes", "no", "stop", "go"]
@@ -20,6 +22,7 @@ class _Form(msgspec.Struct, forbid_unknown_fields=True):
     opening: dict[Reply, list[str]] = {}
     alone: dict[Reply, list[str]] = {}
     stop_anywhere: list[str] = []
+    stop_unless_after: dict[str, list[WordClass]] = {}
     backchannels: list[str] = []
     padding: list[str] = []
     moving_on: list[str] = []
@@ -44,6 +47,8 @@ class Replies:
         self._phrases = {fold_phrase(text): phrase for texts, phrase in groups for text in texts}
         self._longest = max(map(len, self._phrases), default=0)
         self._stops = {fold(word) for word in form.stop_anywhere}
+        self._other_uses = {fold(w): bits(*after) for w, after in form.stop_unless_after.items()}
+        self._lexicon = lexicon_of(lang)
         self._moving_on = {fold(word) for word in form.moving_on}
         self._objections = {fold(word) for word in form.objections}
 
@@ -57,12 +62,21 @@ class Replies:
         folded = list(map(fold, words))
         replies, length = self._opening(folded)
         rest = words[length:]
-        if "stop" in replies or not self._stops.isdisjoint(folded):
+        if "stop" in replies or self._has_stop(folded):
             return Split("stop", " ".join(word for word in rest if fold(word) not in self._stops))
         objects = bool(rest) and folded[length] in self._objections
         if not replies or (objects and replies[-1] == "yes"):
             return Split(None, " ".join(rest))
         return Split(replies[-1], " ".join(rest))
+
+    def _has_stop(self, words: Sequence[str]) -> bool:
+        if not self._stops.isdisjoint(words):
+            return True
+        return not self._other_uses.keys().isdisjoint(words) and any(
+            not self._lexicon.classes(before) & self._other_uses[word]
+            for before, word in pairwise(words)
+            if word in self._other_uses
+        )
 
     def _opening(self, words: Sequence[str]) -> tuple[list[Reply], int]:
         """The replies at the start, and how many words they take up."""

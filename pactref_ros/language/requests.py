@@ -11,13 +11,17 @@ CONTEXT = 8  # words on each side that show whether the talk is about the puzzle
 _DEFINITE = bits("determiner")
 _PRONOUN = bits("pronoun")
 _ACTION = bits("action")
+_PLACE = bits("place")
+_CLOSING = bits("quality", "colour", "letter")
+_PART = bits("part")
 _ADJECTIVES = bits("quality", "colour")
 _HANDLING = bits("action", "place")
-_PUZZLE_TALK = TELLING | _HANDLING | bits("part")
+_PUZZLE_TALK = TELLING | _HANDLING | _PART
 _SELDOM_LETTERS = bits("person", "question", "indefinite")  # "you", "why": only within a mention
 _PADDING = bits("conjunction", "adverb", "social")
 _LEADING_UP = _PADDING | bits("negation", "person", "auxiliary")
-_NEUTRAL = _PADDING | bits("negation", "preposition", "fused")
+_PREPOSITIONS = bits("preposition", "fused")
+_NEUTRAL = _PADDING | _PREPOSITIONS | bits("negation")
 _INTRODUCING = bits("auxiliary", "contraction", "pronoun", "verb")
 
 
@@ -26,7 +30,7 @@ def phrase_start(classes: list[int], noun: int) -> int:
     for n in range(noun - 1, max(noun - PHRASE, -1), -1):
         if classes[n] & ARTICLES and not classes[noun] & _PRONOUN:
             return n
-        if not classes[n] & _ADJECTIVES:
+        if not classes[n] & (_ADJECTIVES | UNKNOWN):
             break
     return noun
 
@@ -53,8 +57,27 @@ def is_nickname(classes: list[int], n: int) -> bool:
         return True
     if _ends(classes, n):  # "now the wibble"; "this is the wibble"
         return opens and (not lead or bool(before[-1] & _INTRODUCING))
-    handled = any(kind & _HANDLING for kind in classes[n + 1 : n + PHRASE])
+    handled = any(kind & (_HANDLING | _PART) for kind in classes[n + 1 : n + PHRASE])
     return opens and not lead and handled  # "the wibble goes left"
+
+
+def is_elliptic(classes: list[int], n: int) -> bool:
+    """As in "the other" and "the purple N": an adjective or a letter closes a definite phrase."""
+    if not classes[n] & _CLOSING or not n or not classes[n - 1] & (_DEFINITE | _ADJECTIVES):
+        return False
+    start = phrase_start(classes, n)
+    located = start > 0 and classes[start - 1] & _PREPOSITIONS
+    closes = _ends(classes, n) or bool(classes[n + 1] & (_PLACE | _PREPOSITIONS))
+    return bool(classes[start] & _DEFINITE) and closes and not located
+
+
+def is_used_as_name(classes: list[int], n: int) -> bool:
+    """A word of a partner's name has other uses too. As a name it has an article, or is bare."""
+    if phrase_start(classes, n) < n:
+        return not classes[n] & _PART or _ends(classes, n)
+    before = classes[max(0, n - PHRASE) : n]
+    asked = all(kind & _PADDING for kind in before) or before[-1] & (_ACTION | _PREPOSITIONS)
+    return bool(asked) and (_ends(classes, n) or bool(classes[n + 1] & _ACTION))
 
 
 def is_mere_article(classes: list[int], n: int) -> bool:

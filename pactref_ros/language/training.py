@@ -18,7 +18,7 @@ from pactref_ros.language.words import fold
 
 LANGUAGES = ("de", "en")
 REPAIR_RECIPE = Recipe(dimensions=12, units=64, epochs=5, decay=0.2)
-MENTION_RECIPE = Recipe(dimensions=16, units=96, epochs=6)
+MENTION_RECIPE = Recipe(dimensions=16, units=96, epochs=4)
 _SYNTHETIC = 3000  # sentences of each kind, in a language without dialogues
 _BESIDE_DIALOGUES = 1500  # the same, in the dialogues' language
 _SYNTHETIC_WEIGHT = 0.25

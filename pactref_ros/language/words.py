@@ -3,20 +3,24 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_APOSTROPHE = re.compile("[\u2018\u2019\u00b4`]")
+_APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4`]")
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")  # soft hyphen, joiners, byte-order mark
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": None})
 
 
 def tokenize(text: str) -> list[str]:
     """Lower-case words as a recogniser writes them: no punctuation, and no hyphens."""
-    plain = text.lower()
-    if plain.replace(" ", "").isalnum() and unicodedata.is_normalized("NFKC", plain):
-        return plain.split()  # a recogniser's text, many times a second
-    plain = _INVISIBLE.sub("", _APOSTROPHE.sub("'", text))
-    return _WORD.findall(unicodedata.normalize("NFKC", plain).lower())
+    return list(chain.from_iterable(map(_words_in, text.split())))
+
+
+@lru_cache(maxsize=1 << 15)
+def _words_in(chunk: str) -> tuple[str, ...]:
+    """Cached, since every partial repeats the words of the one before it."""
+    plain = _INVISIBLE.sub("", _APOSTROPHE.sub("'", chunk))
+    return tuple(_WORD.findall(unicodedata.normalize("NFKC", plain).lower()))
 
 
 @lru_cache(maxsize=1 << 15)

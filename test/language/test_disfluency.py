@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import msgspec
 import pytest
 from hypothesis import given, settings
@@ -52,7 +54,7 @@ REPAIRED = {
         the red one uh no sorry the blue one > the blue one
         I I want the the long one > i want the long one
         take the take the pink piece > take the pink piece
-        take a the blue bar > take the blue bar
+        take a uh the blue bar > take the blue bar
         the one on the left no on the right > the one on the right
         move it to the left I mean the right > move it to the right
         take the wibble no the cactus > take the cactus
@@ -97,6 +99,10 @@ FLUENT = {
         nimm das rote stopp nimm das blaue
         nimm den Nupsi
         nimm das L
+        das gelbe uh
+        das grüne em
+        die Ente oder den Strich
+        dasselbe nochmal
         das N neben dem P
         nimm das Z und das V
         nimm ne rote Figur
@@ -123,6 +129,7 @@ FLUENT = {
         the blue one next to the blue one
         the one that looks like a T
         take the I
+        the duck or the cat
         take the blue I and the green T
         take the you
         take the red one stop take the blue one
@@ -132,6 +139,7 @@ FLUENT = {
         I mean the blue one
         do you know the red one
         the top left one
+        the piece to the right of the red cross
         that is not what I mean
         what a nice day
     """,
@@ -155,6 +163,29 @@ def test_only_the_repair_is_left(lang, line):
 @pytest.mark.parametrize(("lang", "said"), lines(FLUENT))
 def test_content_is_not_eaten(lang, said):
     assert clean(lang, said).text.split() == tokenize(said)
+
+
+PIECES = {
+    "de": ["das rote", "das gelbe u", "den nupsi", "das lila n", "das andere", "den langen balken"],
+    "en": ["the red one", "the t", "the wibble", "the blue i", "the orange l", "that brown piece"],
+}
+
+
+@pytest.mark.parametrize(
+    ("lang", "take", "correction", "link"),
+    [
+        ("de", "nimm", "nee", "und"),
+        ("de", "und jetzt", "äh ich meine", "oder"),
+        ("de", "ich brauche", "ach nein", "neben"),
+        ("en", "take", "no", "and"),
+        ("en", "and now", "uh i mean", "or"),
+        ("en", "i want", "no wait", "next to"),
+    ],
+)
+def test_of_any_two_pieces_a_correction_leaves_one_and_a_link_both(lang, take, correction, link):
+    for one, other in permutations(PIECES[lang], 2):
+        assert clean(lang, f"{take} {one} {correction} {other}").text == f"{take} {other}"
+        assert clean(lang, f"{take} {one} {link} {other}").text == f"{take} {one} {link} {other}"
 
 
 def test_a_filler_does_not_turn_a_list_into_a_repair():

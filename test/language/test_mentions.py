@@ -12,6 +12,9 @@ MARKED = {
         nicht [das rote]
         nicht [das rote] sondern [das blaue]
         nein [das andere]
+        und jetzt [das andere]
+        [das lila n] oben links
+        [den nupsi] in der mitte
         nimm [den nupsi]
         gib mir bitte [den kaktus]
         jetzt [die giraffe]
@@ -19,6 +22,7 @@ MARKED = {
         ich hätte gern [den elefanten]
         kannst du mir [die ente] geben
         [nupsi]
+        [die sonnen blume]
         [kaktus] bitte
         [rot]
         [grünes t]
@@ -156,6 +160,10 @@ def test_a_partners_name_is_found_where_it_would_be_small_talk():
     assert marked("de", "wo ist die Toilette", {"toilette"}) == "wo ist [die toilette]"
     assert marked("en", "coffee", {"coffee"}) == "[coffee]"
     assert marked("en", "I think the dog is nice", {"dog"}) == "i think [the dog] is nice"
+
+
+def test_a_word_of_a_name_has_other_uses():
+    assert marked("de", "wir lassen uns Zeit", {"lassen"}) == "wir lassen uns zeit"
 
 
 def test_a_grammatical_word_is_never_a_name():

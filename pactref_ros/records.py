@@ -16,6 +16,7 @@ from pactref_ros.errors import UserError
 MAX_RECORD_BYTES = 4_000_000
 MAX_PIECES = 1000
 MAX_WORDS = 1000
+MAX_CHARACTERS = 20_000
 
 SHAPES = tuple("FILNPTUVWXYZ")
 COLOURS = (
@@ -117,7 +118,7 @@ class Scene(_Record, frozen=True, tag="scene"):
     def __post_init__(self) -> None:
         ids = [piece.id for piece in self.pieces]
         if len(set(ids)) < len(ids):
-            raise ValueError(f"two pieces have the id {Counter(ids).most_common(1)[0][0]!r}")
+            raise RecordError(f"two pieces have the id {Counter(ids).most_common(1)[0][0]!r}")
 
 
 class Utterance(_Record, frozen=True, tag="utterance"):
@@ -131,12 +132,13 @@ class Utterance(_Record, frozen=True, tag="utterance"):
     words: Annotated[tuple[Word, ...], Meta(max_length=MAX_WORDS)] = ()
     mention: bool = False  # the text is exactly one referring expression
     before: str = ""  # the words that led up to it
-    alternatives: tuple[Alternative, ...] = ()
+    alternatives: Annotated[tuple[Alternative, ...], Meta(max_length=100)] = ()
 
     def __post_init__(self) -> None:
-        for text in (self.text, self.before):
-            if len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
-                raise ValueError(f"an utterance may have at most {MAX_WORDS} words")
+        for text in (self.text, self.before, *(other.text for other in self.alternatives)):
+            if len(text) > MAX_CHARACTERS or len(text.split()) > MAX_WORDS:
+                limits = f"{MAX_WORDS} words and {MAX_CHARACTERS} characters"
+                raise RecordError(f"an utterance may have at most {limits}")
 
 
 class Feedback(_Record, frozen=True, tag="feedback"):
@@ -152,7 +154,7 @@ class Feedback(_Record, frozen=True, tag="feedback"):
 
     def __post_init__(self) -> None:
         if (self.correct is not None) + (self.piece is not None) + self.retract != 1:
-            raise ValueError("feedback needs exactly one of `correct`, `piece` and `retract`")
+            raise RecordError("feedback needs exactly one of `correct`, `piece` and `retract`")
 
 
 class Resolution(_Record, frozen=True, tag="resolution"):

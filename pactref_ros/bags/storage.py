@@ -25,7 +25,21 @@ _log = logging.getLogger(__name__)
 
 _SUFFIXES = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd")
 _ZSTD_FRAME = b"\x28\xb5\x2f\xfd"
-_DAMAGE = (McapError, struct.error, zstandard.ZstdError, sqlite3.DatabaseError, ValueError)
+# A damaged length makes the MCAP reader ask for more memory than there is.
+_DAMAGE = (
+    McapError,
+    struct.error,
+    zstandard.ZstdError,
+    sqlite3.DatabaseError,
+    ValueError,
+    MemoryError,
+    OverflowError,
+)
+_MESSAGES = """
+    SELECT name, type, timestamp, data FROM messages CROSS JOIN topics ON topics.id = topic_id
+    WHERE typeof(name) || typeof(type) || typeof(timestamp) || typeof(data) = 'texttextintegerblob'
+    ORDER BY messages.id
+"""
 
 
 class Stored(NamedTuple):
@@ -111,8 +125,5 @@ def _read_mcap(file: Path) -> Iterator[Stored]:
 def _read_sqlite(file: Path, mode: str) -> Iterator[Stored]:
     with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True)) as database:
         database.execute("PRAGMA writable_schema = ON")  # else a shortened file is refused whole
-        topics = {row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")}
-        query = "SELECT topic_id, timestamp, data FROM messages ORDER BY id"
-        for topic, stamp, data in database.execute(query):
-            name, kind = topics[topic]
+        for name, kind, stamp, data in database.execute(_MESSAGES):
             yield Stored(name, kind, stamp / 1e9, data)

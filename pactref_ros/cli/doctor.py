@@ -5,7 +5,7 @@ from contextlib import closing
 from pactref_ros.arm.settings import ArmSettings
 from pactref_ros.errors import UserError
 from pactref_ros.graph import GraphSettings, NodeSpec, live_graph
-from pactref_ros.nodes.launcher import private_domain, require_ros
+from pactref_ros.nodes.launcher import require_ros
 from pactref_ros.settings import add_options, from_options
 from pactref_ros.speech.settings import AsrSettings
 from pactref_ros.vision.settings import DetectorSettings
@@ -55,16 +55,9 @@ def run(options: argparse.Namespace) -> int:
 
 def _ros(_: Mapping[str, NodeSpec]) -> str:
     require_ros()
-    from rclpy.utilities import get_rmw_implementation_identifier
-    from std_msgs.msg import String
+    from pactref_ros.nodes.checks import check_ros
 
-    from pactref_ros.nodes.client import Client
-
-    with private_domain(), closing(Client("doctor")) as client:
-        echoes = client.collect(String, "echo")
-        client.send("echo", "hello")
-        client.wait(lambda: echoes, "a message over DDS: check the loopback interface", 5)
-    return f"a message went through {get_rmw_implementation_identifier()}"
+    return check_ros()
 
 
 def _model(nodes: Mapping[str, NodeSpec]) -> str:

@@ -1,7 +1,10 @@
 import argparse
+import codecs
 import logging
 import sys
+from collections.abc import Iterator
 from contextlib import closing
+from typing import BinaryIO
 
 from pactref_ros import records
 from pactref_ros.dialogue.offline import Listener, store_of
@@ -26,10 +29,10 @@ def run(options: argparse.Namespace) -> int:
     # One line an utterance: a guess after `feedback` would go unseen, and must not be answered.
     listener = Listener(Model.load(settings.model), settings, store_of(settings), guess_again=False)
     with closing(listener):
-        for number, line in enumerate(sys.stdin.buffer, 1):
+        for number, line in enumerate(_lines(sys.stdin.buffer), 1):
             try:
-                _answer(listener, line.decode("utf-8-sig"))
-            except (UserError, UnicodeError) as error:
+                _answer(listener, line.removeprefix(codecs.BOM_UTF8))
+            except UserError as error:
                 _log.error("pactref resolve: line %d: %s", number, error)
                 status = 2
         for feedback in listener.conversation.ledger.waiting:
@@ -37,7 +40,15 @@ def run(options: argparse.Namespace) -> int:
     return status
 
 
-def _answer(listener: Listener, line: str) -> None:
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Of a line that is too long, only enough to refuse it is ever held."""
+    while line := stream.readline(records.MAX_RECORD_BYTES + 1):
+        yield line
+        while line and not line.endswith(b"\n"):
+            line = stream.readline(records.MAX_RECORD_BYTES)
+
+
+def _answer(listener: Listener, line: bytes) -> None:
     if not line.strip():
         return
     record = records.loads(line)

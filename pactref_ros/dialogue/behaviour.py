@@ -43,6 +43,7 @@ class _Errand:
     piece: str
     id: str
     last: Command | None = None
+    taken_at: float = 0.0
     pick_at: float | None = None
     wish: tuple[Place | None, str | None] | None = None  # what the last take was asked for
 
@@ -85,15 +86,19 @@ class Behaviour:
     def tick(self, now: float) -> Iterator[Act]:
         """Publishes a pick once its piece is in clear view."""
         errand = self._taken
-        if errand is None or errand.pick_at is None or now < errand.pick_at:
+        if errand is None or errand.pick_at is None:
+            return
+        if now < errand.taken_at:  # time has jumped back
+            errand.pick_at = None
+        if errand.pick_at is None or now < errand.pick_at:
             return
         piece = self._fresh(errand.piece, now)
-        if piece and piece.visible and not (self.halted or self._conversation.scene.hand):
+        if now > errand.pick_at + _PICK_PATIENCE:
+            errand.pick_at = None
+        elif piece and piece.visible and not (self.halted or self._conversation.scene.hand):
             errand.pick_at = None
             if piece.pose:
                 yield Pick(piece.pose)
-        elif now > errand.pick_at + _PICK_PATIENCE:
-            errand.pick_at = None
 
     def _ask(self, trial: Trial, piece: str | None) -> Iterator[Act]:
         choice, scene = trial.choice, self._conversation.scene
@@ -145,11 +150,11 @@ class Behaviour:
             return
         errand.wish = wish
         default = (settings.place_x, settings.place_y)
-        self._landings = {k: v for k, v in self._landings.items() if now - v[0] < _CARRYING}
+        self._landings = {k: v for k, v in self._landings.items() if 0 <= now - v[0] < _CARRYING}
         on_their_way = [lying for _, lying in self._landings.values()]
         spot = free_spot(self._conversation.scene, piece, trial.place, default, on_their_way)
         if first:
-            self._taken = errand
+            self._taken, errand.taken_at = errand, now
             errand.pick_at = now if trial.confirmed else now + hover
         if spot is not None:
             self._landings[piece.id] = (now, landed(piece, spot))

@@ -78,6 +78,28 @@ def test_a_stale_scene_is_not_acted_on():
     assert talk.questions == ["I cannot see that piece just now."]
 
 
+@pytest.mark.parametrize("jump", [-50, 3600])
+def test_a_pick_that_was_waiting_does_not_outlive_a_jump_in_time(jump):
+    talk = Talk(scene=replace(TABLE, hand=True))
+    talk.say("the red cross")
+    talk.say("yes")
+    talk.scene = TABLE
+    for seconds in (jump, -jump, 1):
+        talk.wait(seconds)
+    assert talk.picks == []
+    talk.say("the yellow u")
+    talk.say("yes")
+    assert talk.picks == ["U"]
+
+
+def test_late_feedback_for_a_piece_that_has_gone_teaches_and_moves_nothing():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.scene = replace(TABLE, pieces=TABLE.pieces[1:])
+    talk.answer(correct=True)
+    assert (talk.lessons, talk.commands, talk.picks) == (["the red cross is X"], ["hover X"], [])
+
+
 def test_a_pick_waits_for_a_hand_to_leave():
     talk = Talk(scene=replace(TABLE, hand=True))
     talk.say("the red cross")

@@ -85,9 +85,7 @@ def soak(hours):
 def main():
     hours = float(sys.argv[1]) if len(sys.argv) > 1 else 8
     for n, stretch in enumerate(soak(hours), 1):
-        print(
-            f"{hours * n / STRETCHES:4.1f} h {stretch.megabytes:6.1f} MB {stretch.milliseconds:5.2f} ms a word"
-        )
+        print(f"{hours * n / STRETCHES:4.1f} h", "{:6.1f} MB {:5.2f} ms a word".format(*stretch))
 
 
 if __name__ == "__main__":

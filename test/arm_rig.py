@@ -24,16 +24,18 @@ def own_calibration(folder, **changes):
 
 
 class Rig:
-    def __init__(self, make_gantry=None, **settings):
+    def __init__(self, make_gantry=None, machine=None, **settings):
+        """`machine` is hardware that is stepped along, and knows where it really is."""
         self.settings = ArmSettings(**settings)
         self.workspace = Workspace(self.settings)
         self.now = 100.0
         self.table = Table()
         self.gantry = make_gantry(self) if make_gantry else SimulatedGantry(self.workspace.park)
-        self.arm = Arm(self.gantry, self.workspace, self.settings, self.now)
+        self.arm = Arm(self.gantry, self.workspace, self.settings)
+        self.arm.activate(self.now)
         self.camera = self.truth  # None for a silent one
         self.resolver_runs = True
-        self.machine = None  # hardware that is stepped along, and knows where it really is
+        self.machine = machine
         self.path = []
         self._steps = 0
         self.run(0.2)

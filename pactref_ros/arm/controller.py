@@ -28,10 +28,8 @@ _REMEMBERED = 1000  # finished takes: far more than fit into the life of a comma
 
 
 class Arm:
-    def __init__(
-        self, gantry: Gantry, workspace: Workspace, settings: ArmSettings, now: float
-    ) -> None:
-        self.gantry, self._settings, self._started = gantry, settings, now
+    def __init__(self, gantry: Gantry, workspace: Workspace, settings: ArmSettings) -> None:
+        self.gantry, self._settings, self._started = gantry, settings, math.inf
         self._motion = Motion(gantry, workspace, settings.top_speed)
         self._locks = Interlocks(settings)
         self._errand: Errand | None = None
@@ -39,9 +37,8 @@ class Arm:
         self._finished: deque[str] = deque(maxlen=_REMEMBERED)
         self._latest = -math.inf  # the stamp of the newest order or cancel
         self._scene: tuple[Scene, float] | None = None
-        self._park_at: float | None = now  # None once parked
+        self._park_at: float | None = -math.inf  # None once parked
         self._halted = ""
-        self.tick(now)
 
     @property
     def state(self) -> str:
@@ -59,6 +56,15 @@ class Arm:
         """Whether it needs frequent ticks."""
         working = self._errand and not (self._halted or self._errand.resting)
         return bool(working) or not self.gantry.still
+
+    def activate(self, now: float) -> None:
+        self._started = now
+        self.tick(now)
+
+    def deactivate(self, now: float) -> None:
+        """No ticks will come for a while."""
+        self._motion.halt()
+        self._break_off("the arm node was deactivated", now)
 
     def stop(self, on: bool, now: float) -> None:
         if on:
@@ -116,9 +122,7 @@ class Arm:
             self._errand = None  # homing drops whatever it holds
             locks.unreleased = "homed, and waiting to be released"
         elif silence and not locks.unreleased:
-            if self._settings.hardware and (self._errand or self._park_at is not None):
-                locks.unreleased = f"waiting to be released, after this: {silence}"
-            self._abandon(silence, now)
+            self._break_off(silence, now)
         was_halted, self._halted = self._halted, gantry.problem or danger or locks.unreleased
         if not self._halted:
             self._work(now)
@@ -179,6 +183,12 @@ class Arm:
     def _overtaken(self, command: Command, by: float) -> bool:
         # A step back by more than a command's life is a jump of the clock.
         return 0 < by - command.time <= 2 * self._settings.command_age
+
+    def _break_off(self, reason: str, now: float) -> None:
+        """Hardware that was at work must not surprise whoever comes to see what is wrong."""
+        if self._settings.hardware and (self._errand or self._park_at is not None):
+            self._locks.unreleased = f"waiting to be released, after this: {reason}"
+        self._abandon(reason, now)
 
     def _abandon(self, reason: str, now: float) -> None:
         self._waiting.clear()

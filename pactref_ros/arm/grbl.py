@@ -24,6 +24,7 @@ from pactref_ros.records import Pose
 
 CONNECTING, NOT_HOMED = "connecting to GRBL", "not homed"
 _BOOT = 2.5  # seconds for a board that resets as the port opens; others are reset after them
+_SETTLE = 0.2  # seconds after a welcome: a second one would put lines and answers out of step
 _JOG = QUEUED / 5  # seconds
 _POLL_MOVING, _POLL_STILL = 0.1, 0.2  # seconds: GRBL's documents advise 5 Hz, and allow 10
 _SILENCE = 1.0  # seconds that an answer may take
@@ -115,7 +116,7 @@ class GrblGantry(Gantry):
 
     def _handle(self, link: GrblLink, event: Welcome | Done | Failure | Status) -> None:
         if isinstance(event, Welcome):
-            self._greet(link, event.version)
+            self._greet(event.version)
         elif not self._greeted:
             return  # left over from before the reset
         elif isinstance(event, Failure):
@@ -131,17 +132,14 @@ class GrblGantry(Gantry):
             # This jog was still on the wire when the cancel overtook it.
             link.signal(JOG_CANCEL)
 
-    def _greet(self, link: GrblLink, version: str) -> None:
+    def _greet(self, version: str) -> None:
         self.version, self.magnet = version, False
         self._moving = self._braking = self._unanswered = False
         if self.problem != CONNECTING:
             self._fail("GRBL was reset")
-        self._greeted = True
+        self._greeted, self._asked = True, self._now
         if not version.startswith("1.1"):
             self._fail(f"the board runs GRBL {version}, and jogging needs 1.1")
-        elif self.problem == CONNECTING:
-            for query in ("$$", "$I", "$N"):
-                self._send(link, query)
 
     def _introduced(self, link: GrblLink) -> None:
         if misfit := _misfit(link.configuration, self._settings, self._workspace):
@@ -179,6 +177,10 @@ class GrblGantry(Gantry):
                 self._drop(f"no GRBL answers on {self._settings.port}; check `port` and `baud`")
             elif waited > _BOOT:
                 self._reset(link)
+        elif self.problem == CONNECTING and not link.lines:
+            if waited > _SETTLE:
+                for query in ("$$", "$I", "$N"):
+                    self._send(link, query)
         elif link.lines and link.lines[0] == "$H":
             if waited > _HOMING:
                 self._drop("homing does not end")
@@ -213,14 +215,16 @@ class GrblGantry(Gantry):
         self._send(link, "$J=G53 G21 G90 " + " ".join(f"{k}{v:.3f}" for k, v in words.items()))
 
     def _fail(self, cause: str) -> None:
+        """The first cause is the one that helps; the others follow from it."""
         if self.problem in ("", CONNECTING, NOT_HOMED):
             self.problem = cause
         self.homing = False
         self.halt()
 
     def _drop(self, cause: str) -> None:
+        self._fail(cause)
         self.close()
-        self.problem, self.homing, self._moving = cause, False, False
+        self._moving = False
 
     @contextmanager
     def _port(self) -> Iterator[None]:

@@ -10,13 +10,13 @@ import serial
 from pactref_ros.errors import UserError
 
 STATUS, JOG_CANCEL, RESET = b"?", b"\x85", b"\x18"  # acted on at once, and never answered by `ok`
-_WRITE_TIMEOUT = 0.1  # seconds
+_WRITE_TIMEOUT = 1.0  # seconds; with 0, pyserial would spin for ever on a full buffer
 _LONGEST_LINE = 256  # bytes
 _INCH = 25.4  # millimetres
 _NUMBERS = r"-?\d+(?:\.\d+)?(?:,-?\d+(?:\.\d+)?){2,}"
 _CAUSES = {
     "error:5": "homing is switched off ($22)",
-    "error:8": "it was not idle",
+    "error:8": "it is held, locked, or its safety door is open",
     "error:9": "it is locked by an alarm or a jog",
     "error:13": "the safety door is open",
     "error:15": "a jog went beyond its travel",

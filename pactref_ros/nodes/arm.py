@@ -19,7 +19,8 @@ from pactref_ros.nodes.gantries import open_gantry
 from pactref_ros.nodes.qos import LATCHED
 from pactref_ros.records import Scene
 
-_BUSY_TICK, _IDLE_TICK = 0.025, 0.2  # seconds
+_BUSY_TICK = 0.025  # seconds
+_IDLE_TICK = 0.5  # for a gantry at rest: every message is a tick too
 _JOINTS_REPEAT = 1.0  # seconds, for those who start listening while the gantry stands
 
 
@@ -32,7 +33,7 @@ class ArmNode(PactNode[ArmSettings]):
             raise UserError(
                 "hardware does not run on `use_sim_time`: a bag's commands would be new"
             )
-        workspace = self._workspace = Workspace(self.settings)
+        workspace = Workspace(self.settings)
         self._watched = {self.resolve_topic_name(n): n for n in self.settings.watch.split()}
         # Of messages that wait together, the executor takes the earlier subscription's first.
         self.subscribe(Bool, "stop", self._on_stop)
@@ -49,17 +50,18 @@ class ArmNode(PactNode[ArmSettings]):
         self._busy_timer = self.every(_BUSY_TICK, self._tick, wall=True)
         self.every(_IDLE_TICK, self._tick, wall=True)
         self._gantry = open_gantry(self, workspace)
+        self._arm = Arm(self._gantry, workspace, self.settings)
         self._homing = self.create_service(Trigger, "arm/home", self._on_home)
 
     def start(self) -> None:
-        self._arm = Arm(self._gantry, self._workspace, self.settings, time.monotonic())
+        self._arm.activate(time.monotonic())
         self._shown = ""
         self._positions: list[float] = []
         self._positions_sent = -math.inf
         self._show()
 
     def stop(self) -> None:
-        self._gantry.halt()
+        self._arm.deactivate(time.monotonic())
         self._state.publish(String(data="halted: the arm node is not active"))
 
     def teardown(self) -> None:

@@ -137,7 +137,8 @@ class Experience:
         if kind == "word":
             return self._ground_word(term, looks, rows, beside)
         if kind == "label":
-            fit = looks.own_labels[value].clip(_MISFIT, 1)
+            # "The other one" repeats an earlier description, whose piece may have gone.
+            fit = looks.own_labels.get(value, np.zeros(len(looks.ids))).clip(_MISFIT, 1)
             rows[_SHAPE] = rows[_SHAPE_LEARNED] = np.log(fit)
             return Grounding(rows, fit, (fit / 2).tolist())
         if not any(looks.colours if kind == "colour" else looks.shapes):

@@ -176,6 +176,14 @@ def test_the_other_of_two(text):
     assert talk.say(text) == "b"
 
 
+def test_the_other_one_after_the_first_has_gone():
+    talk = Talk(table("a red spoon", "b blue T"))
+    talk.teach("the spoon", "a")
+    talk.resolver.see(table("b blue T"))
+    talk.say("the other one")
+    assert talk.best == "b"
+
+
 def test_not_a_name():
     talk = Talk(table("a red X", "b red X"))
     talk.teach("the cactus", "a")

@@ -23,7 +23,12 @@ def section(lang: str, name: str, form: type[T]) -> T:
 
 @cache
 def _tables(lang: str) -> dict[str, Any]:
-    if not (_FOLDER / lang).is_dir():
+    shipped = _FOLDER / lang.lower()
+    paths = sorted(shipped.glob("*.toml")) if lang.isalpha() else [Path(lang).expanduser()]
+    if not (paths and paths[0].is_file()):
         raise UserError(f"unknown language {lang!r}: give de, en or the path of a language file")
-    text = "\n".join(p.read_text("utf-8-sig") for p in sorted((_FOLDER / lang).glob("*.toml")))
-    return msgspec.toml.decode(text, type=dict[str, Any])
+    try:
+        text = "\n".join(path.read_text("utf-8-sig") for path in paths)
+        return msgspec.toml.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UserError(f"{lang} is not a language file (TOML, in UTF-8): {error}") from None

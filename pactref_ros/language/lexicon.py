@@ -67,7 +67,7 @@ class Lexicon:
         for name, words in groups:
             for word in map(fold, words.split()):
                 self._listed[word] = self._listed.get(word, 0) | bits(name)
-        self._beginnings = {word[:end] for word in self._listed for end in range(len(word))}
+        self.beginnings = {word[:end] for word in self._listed for end in range(len(word))}
         self._endings = sorted(map(fold, form.endings), key=len)
         self._hums = {fold(word) for word in form.hums}
         self._phrases: dict[str, dict[tuple[str, ...], Cue]] = {}
@@ -102,7 +102,7 @@ class Lexicon:
         shared: list[str] = [name for n, name in enumerate(CLASSES) if classes >> n & 1]
         if classes == UNKNOWN:
             shared.append(f"length {min(len(word), 5)}")
-            if word in self._beginnings:
+            if word in self.beginnings:
                 shared.append("unfinished")
         own = [*shared, f"-{word[-2:]}", f"={word}"]
         return shared + [f"{self.form.code}:{feature}" for feature in own]

@@ -10,7 +10,7 @@ import numpy as np
 from pactref_ros.language import requests
 from pactref_ros.language.incremental import Incremental
 from pactref_ros.language.lexicon import TELLING, UNKNOWN, Lexicon, bits
-from pactref_ros.language.network import Floats, Ints, Network
+from pactref_ros.language.network import Flags, Floats, Ints, Network
 from pactref_ros.language.requests import CONTEXT, PHRASE
 from pactref_ros.language.words import fold
 
@@ -21,6 +21,8 @@ _TOPICS = np.array(
     [TELLING, bits("action"), bits("place", "part"), bits("noun", "verb", "adjective")]
 )
 _SHAPE = bits("shape")
+_ACTION = bits("action")
+_BEFORE_NOUN = bits("determiner", "indefinite", "colour", "quality")
 _NEVER_INSIDE = bits("preposition", "conjunction", "auxiliary", "stop")
 _NAMEABLE = UNKNOWN | bits("shape", "part", "noun", "adjective", "verb")
 _SHORTEST_NICKNAME = 3  # letters; anything shorter is likelier a broken word
@@ -53,7 +55,7 @@ class MentionFinder:
 
     def _use(self, names: frozenset[str]) -> None:
         self._names = names
-        reach = 2 * CONTEXT + PHRASE
+        reach = 2 * CONTEXT + PHRASE + 1
         self._labels = Incremental(self._label, behind=reach, ahead=reach)
 
     def _label(self, heard: list[str], first: int) -> list[int]:
@@ -63,7 +65,7 @@ class MentionFinder:
         kinds = np.array(classes, np.int64)
         slots, numbers = windows(kinds, np.arange(len(words)))
         within, opening = self._network.predict(self._embed(words), slots, numbers).T
-        inside = ((within > _THRESHOLD) & (kinds & ~_NEVER_INSIDE != 0)).tolist()
+        inside = ((within > _THRESHOLD) & _may_be_inside(kinds)).tolist()
         begins = (opening > within / 2).tolist()
         for n, kind in enumerate(classes):
             if n in certain or (kind == UNKNOWN and inside[n]):
@@ -71,15 +73,13 @@ class MentionFinder:
                 begins[start] |= start < n or not inside[n]
                 begins[start + 1 : n + 1] = [False] * (n - start)
                 inside[start : n + 1] = [True] * (n + 1 - start)
-        labels = [_OUTSIDE] * len(words)
-        for n in compress(range(1, len(words)), inside[1:]):
-            if inside[n - 1] and not begins[n]:
-                labels[n] = _CONTINUES
+        continues = [
+            n > 0 and inside[n - 1] and inside[n] and not begins[n] for n in range(len(words))
+        ]
+        labels = [_CONTINUES if continued else _OUTSIDE for continued in continues]
         for n in compress(range(len(words)), inside):
-            unfinished = requests.is_mere_article(classes, n) and labels[n + 1 : n + 2] != [
-                _CONTINUES
-            ]
-            if labels[n] == _CONTINUES or unfinished:
+            unfinished = requests.is_mere_article(classes, n) and not any(continues[n + 1 : n + 2])
+            if continues[n] or unfinished:
                 continue
             sure = not certain.isdisjoint(range(n, n + PHRASE))
             if sure or requests.is_about_the_puzzle(classes, inside, n):
@@ -96,7 +96,7 @@ class MentionFinder:
                 words[n], classes[n] = self._some_shape or word, _SHAPE
                 found.add(n)
         for n, word in enumerate(words):
-            nickname = requests.is_nickname(classes, n) and len(word) >= _SHORTEST_NICKNAME
+            nickname = requests.is_nickname(classes, n) and not self._is_broken(word, classes, n)
             if (
                 nickname
                 or requests.is_handled_pronoun(classes, n)
@@ -104,6 +104,17 @@ class MentionFinder:
             ):
                 found.add(n)
         return found
+
+    def _is_broken(self, word: str, classes: list[int], n: int) -> bool:
+        bare = requests.phrase_start(classes, n) == n
+        return len(word) < _SHORTEST_NICKNAME or (bare and word in self._lexicon.beginnings)
+
+
+def _may_be_inside(classes: Ints) -> Flags:
+    """No grammatical word that joins phrases, and a verb only where it can be a noun."""
+    possible: Flags = classes & ~_NEVER_INSIDE != 0
+    possible[1:] &= (classes[1:] != _ACTION) | (classes[:-1] & _BEFORE_NOUN != 0)
+    return possible
 
 
 def windows(classes: Ints, places: Ints) -> tuple[Ints, Floats]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pactref_ros.language.lexicon import Lexicon
 
+Flags = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 

@@ -13,10 +13,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pactref_ros.language.lexicon import ARTICLES, TELLING, UNKNOWN, Cue, Lexicon, bits
-from pactref_ros.language.network import Floats, Ints
+from pactref_ros.language.network import Flags, Floats, Ints
 
 LONGEST = 8  # words of a reparandum
 COMPARED = 6  # words of a repair
@@ -45,7 +44,6 @@ _TINY = 1 << 16  # the same for two letters
 _LENGTHS = np.arange(1, LONGEST + 1)
 _AFTER = np.arange(COMPARED)
 
-Flags = NDArray[np.bool_]
 Description = tuple[int, int, int, int, int]
 
 
@@ -290,7 +288,7 @@ class _Comparison:
             & self.same[:, 0, 0]
             & (final.classes & self.opposite.classes & _PLACE != 0)
         )
-        changed |= (self.lost_classes & _PLACE != 0) & ~(corrected | other_place | short)
+        changed |= (self.lost_classes & _PLACE != 0) & ~(corrected | other_place | broken_off)
         return changed | letter | reply | editing_term | stop | misfit
 
 

@@ -22,7 +22,8 @@ _PADDING = bits("conjunction", "adverb", "social")
 _LEADING_UP = _PADDING | bits("negation", "person", "auxiliary")
 _PREPOSITIONS = bits("preposition", "fused")
 _NEUTRAL = _PADDING | _PREPOSITIONS | bits("negation")
-_INTRODUCING = bits("auxiliary", "contraction", "pronoun", "verb")
+_VERB = bits("verb")
+_QUESTION = bits("question")
 
 
 def phrase_start(classes: list[int], noun: int) -> int:
@@ -55,8 +56,9 @@ def is_nickname(classes: list[int], n: int) -> bool:
     lead = next((kind for kind in reversed(before) if kind & _ACTION or not kind & _LEADING_UP), 0)
     if lead & _ACTION:  # "give me the wibble"
         return True
-    if _ends(classes, n):  # "now the wibble"; "this is the wibble"
-        return opens and (not lead or bool(before[-1] & _INTRODUCING))
+    if _ends(classes, n):  # "now the wibble"; "I'd like the wibble"; "where is the wibble"
+        wanted = before[-1:] and (before[-1] & _VERB or before[0] & _QUESTION)
+        return opens and (not lead or bool(wanted))
     handled = any(kind & (_HANDLING | _PART) for kind in classes[n + 1 : n + PHRASE])
     return opens and not lead and handled  # "the wibble goes left"
 
@@ -67,7 +69,8 @@ def is_elliptic(classes: list[int], n: int) -> bool:
         return False
     start = phrase_start(classes, n)
     located = start > 0 and classes[start - 1] & _PREPOSITIONS
-    closes = _ends(classes, n) or bool(classes[n + 1] & (_PLACE | _PREPOSITIONS))
+    closers = _PLACE | _PREPOSITIONS if classes[n] & TELLING else _PLACE
+    closes = _ends(classes, n) or bool(classes[n + 1] & closers)
     return bool(classes[start] & _DEFINITE) and closes and not located
 
 

@@ -23,7 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     settings = from_options(options, DisfluencySettings)
     disfluency = Taggers.of_model(settings.model).disfluency_filter(settings.lang)
-    for number, line in enumerate(sys.stdin.buffer, 1):
+    lines = (line for read in sys.stdin.buffer for line in read.splitlines())
+    for number, line in enumerate(lines, 1):
         try:
             words = tokenize(line.decode("utf-8-sig"))
         except UnicodeError:

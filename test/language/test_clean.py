@@ -8,7 +8,7 @@ COMMAND = [sys.executable, "-m", "pactref_ros", "clean"]
 
 
 def test_one_fluent_line_for_each_line(pactref):
-    said = "\ufeffDann nimm mal das äh das rote nee das blaue Tee da oben\r\n\nähm\nNein!"
+    said = "\ufeffDann nimm mal das äh das rote nee das blaue Tee da oben\r\n\nähm\rNein!"
     assert pactref("clean", stdin=said).stdout == "dann nimm mal das blaue tee da oben\n\n\nnein\n"
 
 

@@ -99,7 +99,7 @@ def ablations(study: Study) -> Iterator[Section]:
         header = ("corpus", "split", "model", "accuracy", "change", "McNemar p")
         yield Section(
             "The ranker's ablations",
-            "One kind of evidence is given no weight, and the others are trained afresh.",
+            "One kind of evidence is given no weight, or another one, and the rest is refitted.",
             [Table("Ablations: accuracy, %", header, rows, "ablations", printed=True)],
         )
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pactref_ros.corpus.types import Dialogue
 from pactref_ros.dialogue.settings import DialogueSettings
@@ -24,8 +24,12 @@ from pactref_ros.settings import build
 _log = logging.getLogger(__name__)
 
 
-ABLATIONS = {
-    f"ranker without {part}": {part} for part in ("pact", "experience", "discourse", "novelty")
+ABLATIONS: dict[str, dict[str, Any]] = {
+    **{
+        f"ranker without {part}": {"without": {part}}
+        for part in ("pact", "experience", "discourse", "novelty")
+    },
+    "ranker with Algorithm 1's weights": {"weighting": "paper"},
 }
 
 
@@ -178,7 +182,7 @@ class Study:
             if method == "paper":
                 part = paper_training.train(dialogues, self.settings)
             else:
-                part = ranker_training.train(dialogues, self.lang, ABLATIONS.get(method, set()))
+                part = ranker_training.train(dialogues, self.lang, **ABLATIONS.get(method, {}))
             models[method] = Model(names, taggers, {_product(method): part})
         return models
 

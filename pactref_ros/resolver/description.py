@@ -20,6 +20,7 @@ class Description:
     at: int  # index of its first word
     end: int
     terms: dict[Term, str] = field(default_factory=dict)  # colours, shapes, words: as spoken
+    words: tuple[str, ...] = ()  # all of the mention; empty for a phrase within one
     gender: str = ""
     article: str = ""  # as spoken
     noun: str = ""  # a noun that fits any piece, as spoken

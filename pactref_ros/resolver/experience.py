@@ -49,6 +49,8 @@ class Counts:
     uses: dict[str, dict[str, Tally]] = field(default_factory=lambda: {"clear": {}, "noisy": {}})
     # By colour term, in noisy scenes: the sum of the outer products of (1, *tint).
     tints: dict[str, list[list[float]]] = field(default_factory=dict)
+    # By language and label, for objects that are no pentominoes: see wording.py.
+    wording: dict[str, Tally] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         square = all(np.shape(moments) == (4, 4) for moments in self.tints.values())
@@ -80,6 +82,8 @@ class Counts:
             for detector, uses in part.uses.items():
                 for key, tally in uses.items():
                     _add(total.uses[detector].setdefault(key, {}), tally)
+            for label, tally in part.wording.items():
+                _add(total.wording.setdefault(label, {}), tally)
             for name, moments in part.tints.items():
                 total._add_tints(name, np.array(moments))
         return total
@@ -95,6 +99,10 @@ class Counts:
                 for detector, uses in self.uses.items()
             },
             {name: np.round(moments, 6).tolist() for name, moments in self.tints.items()},
+            {
+                label: {key: round(n, 2) for key, n in tally.items()}
+                for label, tally in self.wording.items()
+            },
         )
 
     def _add_tints(self, name: str, moments: Vector) -> None:
@@ -109,6 +117,7 @@ class Grounding:
     fit: Vector | None  # 0-1 by the lexicon alone; None for a word that it does not know
     expected: list[float]  # probability that a description of the piece holds the term
     rarity: float = 0.0  # up to 1, for a word that neither the lexicon nor experience knows
+    unusualness: float = 0.0  # up to 1, for a colour or shape that nobody in training spoke of
 
 
 class Experience:
@@ -153,12 +162,12 @@ class Experience:
                 rows[_LIGHTNESS] = _lightness(looks, shade[0], fit)
             if looks.noisy:
                 rows[_TINT] = self._tint(value if value in self._densities else base, looks)
-        return Grounding(rows, fit, expected.tolist())
+        return Grounding(rows, fit, expected.tolist(), unusualness=self._rarity(f"{kind}:{value}"))
 
-    def rarity(self, stem: str) -> float:
-        """All that the novelty part of the evidence knows about a word."""
-        key = f"{self._lang}:{stem}"
+    def _rarity(self, key: str) -> float:
         uses = sum(sum(by_key.get(key, {}).values()) for by_key in self._counts.uses.values())
+        lang, _, stem = key.partition(":")
+        uses += self._counts.wording.get(f"{lang}:", {}).get(stem, 0.0)
         return 1 / (1 + uses / _COMMON_USES)
 
     def _ground_word(self, term: Term, looks: Looks, rows: Vector, beside: Set[str]) -> Grounding:
@@ -171,7 +180,7 @@ class Experience:
             # Short words are a letter away from many names that people may coin.
             if len(stem) >= _SHORTEST_MISS and np.max(fits) > 2 * _PER_LETTER:
                 fit = np.maximum(np.max(fits, 0), ACCEPTABLE)
-        return Grounding(rows, fit, expected.tolist(), self.rarity(term[1]))
+        return Grounding(rows, fit, expected.tolist(), self._rarity(f"{self._lang}:{stem}"))
 
     def _expected(self, term: Term, looks: Looks) -> Vector:
         key = term, looks.noisy

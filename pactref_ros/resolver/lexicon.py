@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from pactref_ros.errors import UserError
 from pactref_ros.language.files import section
+from pactref_ros.language.formation import vocabulary
 from pactref_ros.language.words import fold
 from pactref_ros.resolver.concepts import COLOUR_FITS, DIRECTIONS, SHAPE_FITS
 
@@ -64,6 +65,7 @@ class Lexicon:
         self._endings = sorted(fold(tables.pop("endings")).split(), key=len)
         self._letter_endings = ["", *fold(tables.pop("letter_endings")).split()]
         self._suffixes = fold(tables.pop("suffixes")).split()
+        self._vocabulary = vocabulary(lang)
         self._sure: dict[str, _Meaning] = {}
         self._in_phrase: dict[str, _Meaning] = {}
         self._longest_from: dict[str, int] = {}
@@ -105,6 +107,10 @@ class Lexicon:
             at = end
         return tokens
 
+    def is_listed(self, word: str) -> bool:
+        """Whether a folded word is an entry, with at most an ending."""
+        return any(word.removesuffix(ending) in self._sure for ending in ("", *self._endings))
+
     def stem(self, word: str) -> str:
         for ending in reversed(self._endings):
             if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
@@ -138,7 +144,18 @@ class Lexicon:
             return (("word", word),)
         if meaning := self._inflected(word):
             return (meaning,)
-        return self._compound(word) or (("word", self.stem(word)),)
+        return self._compound(word) or self._coined(word) or (("word", self.stem(word)),)
+
+    def _coined(self, word: str) -> tuple[_Meaning, ...]:
+        """A coinage also says what its parts say, and "Nupsiding" just what "Nupsi" says."""
+        if self._vocabulary.frequency(word):
+            return ()
+        for cut in range(3, len(word) - _SHORTEST_STEM + 1):
+            if (tail := self._inflected(word[cut:])) and tail[0] == "thing":
+                return (self._inflected(word[:cut]) or ("word", self.stem(word[:cut])), tail)
+        formation = self._vocabulary.formation(word)
+        parts = [p for p in formation.parts if not self.is_listed(p)] if formation else []
+        return tuple(("word", self.stem(part)) for part in (word, *parts))
 
     def _inflected(self, word: str) -> _Meaning | None:
         for ending in ("", *self._endings):

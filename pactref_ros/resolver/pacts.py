@@ -24,6 +24,7 @@ _PIECE_DECAY = 0.95  # what is left of a use after each further mention of its p
 _KEY_DECAY = 0.8  # and after each further use of its word, for whichever piece
 _TRUST = 2.0  # experience weighs as much as this many of the partner's own mentions
 _OWNERS = 64  # pieces kept under one word, so that no look-up grows with the dialogue
+_HISTORY = 5  # expressions kept for each piece
 _MISSING = object()
 
 # By piece: its uses of the key as of its own tick, that tick, its recent share of the key's uses,
@@ -45,6 +46,13 @@ class Lesson:
     retracted: bool = False
 
 
+class Naming(NamedTuple):
+    """One confirmed expression for a piece."""
+
+    said: Description
+    weight: float
+
+
 class Evidence(NamedTuple):
     rows: list[float]  # FEATURES and NOVELTY_FEATURES by pieces, end to end
     supports: list[dict[int, float]]  # for each term, by the index of the piece
@@ -55,11 +63,11 @@ class Evidence(NamedTuple):
 class Pacts:
     def __init__(self) -> None:
         self.vocabulary = Vocabulary()
+        self.history: dict[str, tuple[Naming, ...]] = {}  # by piece, oldest first
         self._uses: dict[Hashable, _Uses] = {}  # by term, whole name or noun
         self._pieces: dict[str, tuple[float, int, float, dict[str, float]]] = {}
         self._holders: dict[Hashable, tuple[Mapping[str, float], bool]] = {}  # and if it settled
         self._refused: dict[Hashable, frozenset[str]] = {}
-        self._names: dict[str, Description] = {}
         self._latest: Lesson | None = None
 
     def learn(self, lesson: Lesson) -> None:
@@ -88,9 +96,9 @@ class Pacts:
                 self._apply(kept)
 
     def name_of(self, piece: str) -> str | None:
-        said = self._names.get(piece)
-        if said is None:
+        if piece not in self.history:
             return None
+        said = self.history[piece][-1].said
         return " ".join(
             dict.fromkeys(filter(None, (said.article, *said.terms.values(), said.noun)))
         )
@@ -114,7 +122,9 @@ class Pacts:
                     support[i] = likeness * log1p(uses / (_TRUST * grounding.expected[i]))
                     rows[_WORD * n + i] += support[i]
                     rows[_WORD_OWNER * n + i] += likeness * share
-                    rows[_RARE * n + i] += likeness * share * grounding.rarity
+                    rows[_RARE * n + i] += (
+                        likeness * share * (grounding.rarity or grounding.unusualness)
+                    )
             supports.append(support)
         if count := len(supports):
             rows[_OTHER * n : (_OTHER + 1) * n] = [count * piece[2] for piece in pieces]
@@ -173,7 +183,8 @@ class Pacts:
                 genders[said.gender] = genders.get(said.gender, 0.0) + 0.3 * weight
             put(self._pieces, piece, (total, tick + 1, -log1p(total / _TRUST), genders))
             if said.terms:
-                put(self._names, piece, said)
+                earlier = self.history.get(piece, ())[1 - _HISTORY :]
+                put(self.history, piece, (*earlier, Naming(said, weight)))
         keys: list[Hashable] = [*said.terms, name]
         if said.noun:
             keys.append(said.noun)

@@ -19,9 +19,11 @@ from pactref_ros.resolver.experience import Counts, Experience
 from pactref_ros.resolver.interface import Reading
 from pactref_ros.resolver.lexicon import lexicon
 from pactref_ros.resolver.mentions import Mention, Mentions
+from pactref_ros.resolver.novelty import Echoes, Weighting
 from pactref_ros.resolver.pacts import Lesson
 from pactref_ros.resolver.scoring import Scored, Scorer
 from pactref_ros.resolver.table import Vector
+from pactref_ros.resolver.wording import Wording
 
 FORMAT = 1
 _FILE = "ranker.json"
@@ -36,12 +38,14 @@ class _Version(msgspec.Struct):
 class _Stored(_Version):
     weights: dict[str, dict[str, float]]  # by feature, then context
     experience: Counts
+    weighting: Weighting
 
 
 @dataclass(frozen=True, eq=False)
 class RankerModel:
     counts: Counts
     weights: Vector  # weights.FEATURES by weights.CONTEXTS
+    weighting: Weighting = "rarity"
 
     def resolver(self, lang: str, finder: MentionFinder | None) -> "Ranker":
         """Without a finder, every utterance is one mention."""
@@ -53,7 +57,7 @@ class RankerModel:
             for feature, row in zip(weights.FEATURES, self.weights.tolist(), strict=True)
         }
         folder.mkdir(parents=True, exist_ok=True)
-        stored = _Stored(FORMAT, named, self.counts)
+        stored = _Stored(FORMAT, named, self.counts, self.weighting)
         (folder / _FILE).write_bytes(msgspec.json.encode(stored, order="sorted") + b"\n")
 
     @classmethod
@@ -70,7 +74,7 @@ class RankerModel:
         except (msgspec.MsgspecError, KeyError, ValueError) as error:
             raise UserError(f"{path} is damaged ({error}): train it again") from None
         matrix = np.array([[row.get(context, 0.0) for context in weights.CONTEXTS] for row in rows])
-        return cls(stored.experience, matrix)
+        return cls(stored.experience, matrix, stored.weighting)
 
 
 class Memo(NamedTuple):
@@ -90,7 +94,9 @@ class Ranker:
     def __init__(self, model: RankerModel, lang: str, finder: MentionFinder | None) -> None:
         words = lexicon(lang)
         experience = Experience(model.counts, Path(lang).stem, words.nearest)
-        self._scorer = Scorer(experience, model.weights)
+        echoes = Echoes(lang, model.weighting)
+        wording = Wording(model.counts.wording, lang, echoes)
+        self._scorer = Scorer(experience, wording, echoes, model.weights)
         self._mentions = Mentions(words, finder)
         self._discourse = Discourse()
 
@@ -129,10 +135,8 @@ class Ranker:
         self._discourse.revise(lesson.entry, *lesson.before)
 
     def recall(self, text: str, pieces: Mapping[str, float]) -> None:
-        looks = self._scorer.looks
-        self._learn(
-            self._mentions.whole(text, "", looks, self._scorer.pacts.vocabulary).said, dict(pieces)
-        )
+        mention = self._mentions.whole(text, "", self._scorer.looks, self._scorer.pacts.vocabulary)
+        self._learn(_worded(mention), dict(pieces))
 
     def new_game(self) -> None:
         self._discourse = Discourse()
@@ -169,7 +173,7 @@ class Ranker:
         self, mention: Mention, utterance: Utterance, earlier: State, ruled_out: Set[str]
     ) -> Reading:
         ids, text, target = self._scorer.looks.ids, mention.text, mention.target
-        entry = Entry(mention.said, {}, utterance.time, utterance.speaker, mention.landmark)
+        entry = Entry(_worded(mention), {}, utterance.time, utterance.speaker, mention.landmark)
         allowed = np.array([name not in ruled_out for name in ids]) if ruled_out else None
         if not ids or (allowed is not None and not allowed.any()):
             evidence = {"parts": {}, "words": [], "naming": bool(mention.said.terms)}
@@ -183,7 +187,7 @@ class Ranker:
         entry.belief = {name: p for name, p in scores.items() if p > _LIKELY}
         entry.shown = ids[best]
         action, nothing_fits = verdict.decide(mention, scored, probabilities, allowed)
-        evidence = verdict.explain(mention, scored, best, ids)
+        evidence = verdict.explain(mention, scored, best, ids, self._scorer.echoes)
         return Reading(text, scores, action, target, nothing_fits, evidence, Memo(entry, scored))
 
     def _with_alternatives(
@@ -204,3 +208,9 @@ class Ranker:
             return readings
         own = max(1 - sum(confidence for confidence, _ in heard), heard[0][0])
         return verdict.mixed([(own, readings), *heard])
+
+
+def _worded(mention: Mention) -> Description:
+    if not mention.said.words:
+        mention.said.words = tuple(tokenize(mention.text))
+    return mention.said

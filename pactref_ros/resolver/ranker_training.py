@@ -12,14 +12,17 @@ from pactref_ros.corpus.types import Dialogue
 from pactref_ros.errors import UserError
 from pactref_ros.language.words import tokenize
 from pactref_ros.records import Feedback, Game, Scene, Utterance
-from pactref_ros.resolver import roles, weights
+from pactref_ros.resolver import roles, weights, wording
 from pactref_ros.resolver.experience import Counts
 from pactref_ros.resolver.lexicon import lexicon
+from pactref_ros.resolver.novelty import Weighting
 from pactref_ros.resolver.ranker import RankerModel
+from pactref_ros.resolver.scoring import WORDING
 from pactref_ros.resolver.table import Looks, Vector
 
 _FOLDS = 20
 _SHRINKAGE = 3.0  # pull of each weight toward its starting value
+_WORDING_SHRINKAGE = 30.0  # its features are sums over many words, and so far larger
 
 
 class Example(NamedTuple):
@@ -29,7 +32,10 @@ class Example(NamedTuple):
 
 
 def train(
-    dialogues: Sequence[Dialogue], lang: str = "de", without: Set[str] = frozenset()
+    dialogues: Sequence[Dialogue],
+    lang: str = "de",
+    without: Set[str] = frozenset(),
+    weighting: Weighting = "rarity",
 ) -> RankerModel:
     """Each dialogue is replayed with the others' experience, as a new partner's would be.
 
@@ -39,25 +45,33 @@ def train(
     counts = [Counts.total(count(dialogue, lang) for dialogue in fold) for fold in folds]
     examples: list[Example] = []
     for i, fold in enumerate(folds):
-        stranger = RankerModel(Counts.total(counts[:i] + counts[i + 1 :]), weights.initial())
+        stranger = RankerModel(
+            Counts.total(counts[:i] + counts[i + 1 :]), weights.initial(), weighting
+        )
         for dialogue in fold:
             examples += replay(stranger, dialogue, lang)
     if not examples:
         raise UserError("nothing to train on: these dialogues hold no reference to a piece")
-    return RankerModel(Counts.total(counts).rounded(), fit(examples, without).round(4))
+    return RankerModel(Counts.total(counts).rounded(), fit(examples, without).round(4), weighting)
 
 
 def count(dialogue: Dialogue, lang: str) -> Counts:
     counts = Counts()
     scene, looks = None, Looks(())
+    named: set[str] = set()
     for reference in dialogue.references():
         if reference.turn.scene is not scene:
             scene = reference.turn.scene
             looks = Looks(scene.pieces)
         if reference.piece in looks.index:
             words = tokenize(reference.expression.text)
-            said = roles.single(lexicon(lang).tokens(words), words)
-            counts.count(said, looks, looks.index[reference.piece], Path(lang).stem)
+            piece = looks.index[reference.piece]
+            if labels := wording.own_shapes(looks, piece):
+                wording.count(counts.wording, words, labels, reference.piece in named, lang)
+                named.add(reference.piece)
+            else:
+                said = roles.single(lexicon(lang).tokens(words), words)
+                counts.count(said, looks, piece, Path(lang).stem)
     return counts
 
 
@@ -85,6 +99,9 @@ def fit(examples: Sequence[Example], without: Set[str] = frozenset()) -> Vector:
     start, free = weights.initial(), weights.trainable()
     left_out = [weights.ROW[name] for part in without for name in weights.PARTS[part]]
     start[left_out], free[left_out] = 0.0, False
+    pulls = np.full(start.shape, _SHRINKAGE)
+    pulls[WORDING] = _WORDING_SHRINKAGE
+    pull = pulls[free]
     sizes = np.array([example.features.shape[1] for example in examples])
     groups = []
     for size in np.unique(sizes):
@@ -111,7 +128,7 @@ def fit(examples: Sequence[Example], without: Set[str] = frozenset()) -> Vector:
             right = meant + weights.SLIPS / gaps.shape[2]
             total -= float(np.log(right).sum())
             gradient += (gaps @ (shares * (meant / right / sums))[:, :, None])[:, :, 0].T @ contexts
-        return total + _SHRINKAGE * float(step @ step) / 2, gradient[free] + _SHRINKAGE * step
+        return total + float(pull * step @ step) / 2, gradient[free] + pull * step
 
     best = minimize(
         loss,

@@ -6,24 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from pactref_ros.records import Scene
-from pactref_ros.resolver import discourse, space
+from pactref_ros.resolver import discourse, novelty, space, wording
 from pactref_ros.resolver.concepts import ACCEPTABLE, NO_FIT
 from pactref_ros.resolver.description import Description, Term
 from pactref_ros.resolver.discourse import Entry, State
 from pactref_ros.resolver.experience import Experience
+from pactref_ros.resolver.novelty import Echoes
 from pactref_ros.resolver.pacts import Pacts
 from pactref_ros.resolver.sense import LOOKS, Sense
 from pactref_ros.resolver.table import Layout, Looks, Mask, Vector, look_of
 from pactref_ros.resolver.weights import CONTEXTS, ROW, SLIPS
 
 SPACE = slice(ROW[space.FEATURES[0]], ROW[space.FEATURES[-1]] + 1)
+WORDING = slice(ROW[wording.FEATURES[0]], None)
 _DISCOURSE = ROW[discourse.FEATURES[0]]
 _HISTORY = ROW[discourse.FEATURES[-1]] + 1  # the rows before this come from pacts and discourse
+_BY_TERMS = [row for row in range(_DISCOURSE) if row != ROW["refused"]]
 
 _HISTORY_WHEN_LOCATED = 0.15  # who says where a piece lies does not rely on its name
 _HISTORY_WHEN_PLAIN = 0.3  # nor does who describes a piece so that no other fits
 _MISS_WHEN_AGREED = 0.3  # a word that the partner has used as a name was hardly misheard
 _RENAMING = 3.5  # log-odds for the latest holder of a coined name
+_DENOTES = 0.6  # probability from which "not the mug" is about one piece
 _SENSES_KEPT = 1000
 
 
@@ -36,6 +40,7 @@ class Scored:
     supports: list[dict[int, float]]  # each term's pacts, by piece
     narrowing: Vector | None = None  # 0-1: what places and negation leave over
     settled: Sequence[int] = ()  # the pieces whose own name this is
+    by_stem: dict[str, Vector] | None = None  # what each word says for pieces' own labels
 
     def probabilities(self, allowed: Mask | None = None) -> Vector:
         odds = self.weights @ self.features
@@ -61,7 +66,11 @@ class Scored:
 class Scorer:
     """Holds the scene and the pacts. It does no work for a scene until words need it."""
 
-    def __init__(self, experience: Experience, weights: Vector) -> None:
+    def __init__(
+        self, experience: Experience, bags: wording.Wording, echoes: Echoes, weights: Vector
+    ) -> None:
+        self._wording = bags
+        self.echoes = echoes
         self._experience = experience
         self._weights = weights
         self._in_context: dict[tuple[bool, ...], Vector] = {}
@@ -94,6 +103,7 @@ class Scorer:
         said, looks = now.said, self.looks
         sense = self._sense(said)
         history, supports, settled, refused = self.pacts.evidence(said, sense.groundings, looks)
+        history += [0.0] * (len(novelty.FEATURES) * len(looks.ids))  # filled in below
         vague = not sense.grounded and not any(supports)
         # A name that nobody has heard before is no way of going on about the same piece.
         if not (vague and sense.coined and said.article):
@@ -114,7 +124,16 @@ class Scorer:
             s for g, s in zip(sense.groundings, supports, strict=True) if g.rarity
         ):
             features[ROW["near miss"]] *= _MISS_WHEN_AGREED
-        if settled:
+        if sense.coined and not any(supports):
+            features[ROW["nameless"]] = [piece not in self.pacts.history for piece in looks.ids]
+        if not self.echoes.by_rarity:
+            features[ROW["rare word's owner"]] = 0.0
+            features[ROW["weighted history"]] = self.echoes.shares(
+                said, supports, self.pacts, looks
+            )
+        if self._wording.applies(looks):
+            self._by_wording(scored, said)
+        elif settled:
             self._settle(scored, settled)
         if refused:
             scored.narrow(1 - 0.9 * features[ROW["refused"]])
@@ -164,6 +183,16 @@ class Scorer:
             if sense.rarity > 0.5 or sense.fit[i] < sense.best_fit / 2:
                 scored.settled = settled
 
+    def _by_wording(self, scored: Scored, said: Description) -> None:
+        """The wording holds every term, so what pacts say of single terms would count twice."""
+        placed = said.is_located() and self._positions().any_known
+        if placed or not said.words or _only_excludes(said):
+            said.words = tuple(said.terms.values())  # a place or a rival must not become its name
+        scored.features[_BY_TERMS] = 0.0
+        scored.features[WORDING], scored.by_stem = self._wording.evidence(
+            said.words, self.pacts, self._looks
+        )
+
     def _locate(self, scored: Scored, now: Entry, earlier: State) -> None:
         landmarks = []
         for relation in now.said.relations:
@@ -188,6 +217,9 @@ class Scorer:
             return np.array([piece == shown for piece in self._looks.ids], float)
         scored = self._aside(said, now, earlier)
         literal = scored.literal()
+        if scored.by_stem and not scored.sense.grounded:
+            likely = scored.probabilities()
+            return likely * (_only_excludes(now.said) and likely.max() > _DENOTES)
         if scored.fit().max() < ACCEPTABLE or not (scored.sense.grounded or np.ptp(literal)):
             return np.zeros(len(literal))
         return (literal / literal.max()) ** 2
@@ -209,3 +241,10 @@ class Scorer:
         if shown is not None and (not said.terms or (fit >= ACCEPTABLE * fit[shown]).sum() > 1):
             scored.features[ROW["not the other"], shown] = 1.0 if said.terms else 3.0
             scored.narrow(np.where(np.arange(len(fit)) == shown, 1e-6, 1.0))
+
+
+def _only_excludes(said: Description) -> bool:
+    """As "not the mug" does. A longer text with a "not" in it still describes its piece."""
+    return not said.terms and any(
+        len(said.words) <= rival.end - rival.at + 2 for rival in said.excluded
+    )

@@ -10,6 +10,7 @@ from pactref_ros.records import Action
 from pactref_ros.resolver.concepts import NO_FIT
 from pactref_ros.resolver.interface import Reading
 from pactref_ros.resolver.mentions import Mention
+from pactref_ros.resolver.novelty import Echoes
 from pactref_ros.resolver.scoring import SPACE, Scored
 from pactref_ros.resolver.sense import CLEAR_LEAD
 from pactref_ros.resolver.table import Mask, Vector
@@ -44,7 +45,9 @@ def decide(
     return "take" if alone and ahead else "ask", False
 
 
-def explain(mention: Mention, scored: Scored, best: int, ids: list[str]) -> dict[str, Any]:
+def explain(
+    mention: Mention, scored: Scored, best: int, ids: list[str], echoes: Echoes
+) -> dict[str, Any]:
     """Each part's share of the log-odds, and each word's pull, both against the average piece."""
     shares = (_IN_PART * scored.weights) @ scored.features
     shares -= shares.sum(1, keepdims=True) / len(ids)
@@ -53,17 +56,18 @@ def explain(mention: Mention, scored: Scored, best: int, ids: list[str]) -> dict
         for name, row in zip(PARTS, shares.tolist(), strict=True)
     }
     said, sense, of_pact = mention.said, scored.sense, float(scored.weights[ROW["word"]])
-    words = [
-        {
-            "text": spoken,
-            "weight": pulls[best]
-            + of_pact * (support.get(best, 0.0) - sum(support.values()) / len(ids)),
-            "novel": grounding.rarity == 1,
-        }
-        for spoken, grounding, pulls, support in zip(
-            said.terms.values(), sense.groundings, sense.pulls, scored.supports, strict=True
-        )
-    ]
+    words: list[dict[str, Any]] = []
+    for (term, spoken), grounding, pulls, support in zip(
+        said.terms.items(), sense.groundings, sense.pulls, scored.supports, strict=True
+    ):
+        pull = pulls[best] + of_pact * (support.get(best, 0.0) - sum(support.values()) / len(ids))
+        if scored.by_stem and (says := scored.by_stem.get(term[1])) is not None:
+            pull += float(scored.weights[ROW["wording"]] * (says[best] - says.mean()))
+        if words and words[-1]["text"] == spoken:  # a further part of the same compound
+            words[-1]["weight"] += pull
+        else:
+            novel = echoes.is_novel(term, spoken, grounding.rarity == 1)
+            words.append({"text": spoken, "weight": pull, "novel": novel})
     if said.where:
         by_place = scored.weights[SPACE] @ scored.features[SPACE]
         spoken = " ".join(mention.words[i] for i in sorted(said.where))

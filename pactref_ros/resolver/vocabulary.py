@@ -36,6 +36,7 @@ class Vocabulary:
             kind, stem = term
             if kind == "word" and form not in self.words:
                 put(self.words, form, None)
+            if kind == "word" and stem not in self._stems:  # a compound has one for each part
                 put(self._stems, stem, None)
                 for gram in _grams(stem):
                     put(self._grams, gram, (*self._grams.get(gram, ()), stem)[-_PER_GRAM:])

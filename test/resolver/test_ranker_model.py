@@ -99,6 +99,7 @@ def language(monkeypatch):
             "pactref_ros.resolver.lexicon.section",
             lambda lang, name, form: msgspec.toml.decode(table, type=form),
         )
+        monkeypatch.setattr("pactref_ros.language.formation.section", lambda _, __, form: form())
 
     yield use
     lexicon.cache_clear()

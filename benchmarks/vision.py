@@ -48,9 +48,9 @@ def renders():
 
 
 def video():
-    _row("100 moves", "swapped", "missed", "false", "cells: mean, worst", "degrees: mean, worst")
+    _row("200 moves", "swapped", "missed", "false", "cells: mean, worst", "degrees: mean, worst")
     for name, twins in (("twelve pieces", False), ("six pairs of twins", True)):
-        counts, poses = score_video(100, SEEDS[0], twins)
+        counts, poses = score_video(200, 7, twins)
         spreads = (f"{column.mean():.3f}, {column.max():.3f}" for column in poses.T)
         _row(name, counts["swapped"], counts["missed"], counts["false"], *spreads)
 

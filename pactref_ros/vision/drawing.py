@@ -48,16 +48,12 @@ def annotate(
             grasp = view.to_image(np.array([piece.grasp]))
             _line(canvas, grasp, _INK, 7 * unit)
             _line(canvas, grasp, _PAPER, 4 * unit)
-    rings = [outline.astype(np.float32) for _, outline in placed]
+    crowded = _crowded([outline for _, outline in placed], unit)
     for piece, outline in placed:
         size = unit * (1.25 if piece.id == chosen else 1)
-        words = [piece.id, piece.best_colour(), piece.best_shape()]
-        x, y = (outline[:, 0].min() + outline[:, 0].max()) / 2, outline[:, 1].max() + 13 * size
-        if any(cv2.pointPolygonTest(ring, (x, y), True) > -4 * size for ring in rings):
-            # Below the piece it would seem to name a neighbour, so a short label goes on top.
-            x, y = (
-                view.to_image(np.array([piece.grasp]))[0] if piece.grasp else outline.mean(axis=0)
-            )
+        words, (x, y) = [piece.id, piece.best_colour(), piece.best_shape()], _below(outline, size)
+        if crowded and piece.grasp:
+            x, y = view.to_image(np.array([piece.grasp]))[0]
             del words[1]
         text = " ".join(filter(None, words))
         if piece.id in scores:
@@ -71,6 +67,18 @@ def annotate(
 
 def _outline(piece: Piece, view: View) -> np.ndarray:
     return view.to_image(np.array(piece.outline or [(piece.x or 0.0, piece.y or 0.0)]))
+
+
+def _below(outline: np.ndarray, unit: float) -> tuple[float, float]:
+    return (outline[:, 0].min() + outline[:, 0].max()) / 2, outline[:, 1].max() + 13 * unit
+
+
+def _crowded(outlines: list[np.ndarray], unit: float) -> bool:
+    """Whether many labels below their pieces would lie on others, and seem to name those."""
+    rings = [outline.astype(np.float32) for outline in outlines]
+    anchors = [_below(outline, unit) for outline in outlines]
+    clashes = [any(cv2.pointPolygonTest(r, a, True) > -4 * unit for r in rings) for a in anchors]
+    return sum(clashes) > len(clashes) / 5
 
 
 def _accent(piece: Piece, scores: Mapping[str, float], chosen: str | None) -> Colour | None:

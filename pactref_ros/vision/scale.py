@@ -47,17 +47,17 @@ def find_scale(image: np.ndarray, view: View, *, free_aspect: bool = False) -> S
 def _best_aspect(image: np.ndarray, view: View, pixels: float) -> Scale:
     """Only the right proportions make the cells square."""
 
-    def looks(base: View, steps: list[float]) -> list[Scale]:
-        aspects = [base.aspect * _ASPECT_STEP**step for step in steps]
-        return [_look(image, replace(base, aspect=aspect), pixels) for aspect in aspects]
+    def look(aspect: float) -> Scale:
+        return _look(image, replace(view, aspect=aspect), pixels)
 
-    rough = _better(*looks(view, sorted(range(-5, 6), key=abs)))
-    if not rough.pieces.number:
-        return rough
-    # Fitting is slow to stretch a piece, so what stretch it shows is about half of the truth.
-    wide, high = np.linalg.norm(rough.pieces.matrix, axis=2).T
-    step = -2 * float(np.median(np.log(wide / high))) / math.log(_ASPECT_STEP)
-    return _better(rough, *looks(rough.view, [step / 2, step]))
+    best = _better(*(look(view.aspect * _ASPECT_STEP**k) for k in sorted(range(-5, 6), key=abs)))
+    for _ in range(2):
+        if best.pieces.number:
+            # Fitting is slow to stretch a piece, so it shows only about two thirds of the error.
+            wide, high = np.linalg.norm(best.pieces.matrix, axis=2).T
+            squarer = look(best.view.aspect * float(np.median(high / wide)) ** 1.5)
+            best = squarer if squarer.evidence > 0.85 * best.evidence else best
+    return best
 
 
 def _look(image: np.ndarray, view: View, pixels: float) -> Scale:

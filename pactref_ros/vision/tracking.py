@@ -18,7 +18,7 @@ _PATIENCE = 6  # a covered piece is remembered this many times as long as one th
 _CLEARLY = 0.04  # a difference in score that noise does not make
 _FLAWLESS = 0.9  # a score that no half-covered piece reaches as another shape
 _SAME_PAINT = 0.3  # distance between logarithms of colours
-_SAME_PLACE = 1.0  # cells
+_NUDGE, _SAME_PLACE = 0.1, 1.0  # cells
 
 
 @dataclass
@@ -27,10 +27,12 @@ class Track:
     sighting: Sighting  # the latest
     trusted: Sighting  # the one that is reported
     paint: np.ndarray  # from the last clear sighting, which no finger has tinted
+    clearest: float  # the best score so far
     born: float
     seen: float  # or first seen to have gone
     visible: bool = True
     vacated: bool = False  # its last place has been seen empty since
+    left: Sighting | None = None  # the place that it seemed to leave while that was covered
     record: Piece | None = None  # of the trusted sighting, once made
 
 
@@ -54,13 +56,17 @@ class Tracker:
                 if vacated and not track.vacated and self._remembers(track, time):
                     track.seen = time
                 track.visible, track.vacated = False, track.vacated or bool(vacated)
+        for track in self._tracks:
+            if track.left and surroundings.vacated(track.left.fit)[0]:
+                track.left = None
         pairs = _match(missing, fresh, np.array([self._remembers(t, time) for t in missing]))
         for column, row in pairs.items():
+            self._undo_mix_up(missing[row], fresh[column])
             _assign(missing[row], fresh[column], surroundings)
         newcomers = [s for column, s in enumerate(fresh) if column not in pairs]
         newcomers.sort(key=lambda s: (s.fit.centre[0, 1] // (3 * CELL), s.fit.centre[0, 0]))
         born = -math.inf if first else time
-        self._tracks += [Track(None, s, s, s.paint, born, time) for s in newcomers]
+        self._tracks += [Track(None, s, s, s.paint, s.score, born, time) for s in newcomers]
         self._tracks = [t for t in self._tracks if t.visible or t.id]
 
     def present(self, time: float) -> list[Track]:
@@ -78,6 +84,19 @@ class Tracker:
             self._tracks = [t for t in self._tracks if t is not oldest]
         return [t for t in self._tracks if t.id and self._remembers(t, time)]
 
+    def _undo_mix_up(self, track: Track, sighting: Sighting) -> None:
+        """Of two covered twins, the wrong one was taken to have moved if it turns up again."""
+        if _shift(sighting, track.trusted) < _SAME_PLACE:
+            return
+        for twin in self._tracks:
+            left = twin.left
+            if left is None or twin is track or not (twin.id and track.id):
+                continue
+            if left.fit.shape[0] == sighting.fit.shape[0] and _shift(sighting, left) < 2 * _NUDGE:
+                twin.id, track.id = track.id, twin.id
+                twin.left = twin.record = None
+                return
+
     def _remembers(self, track: Track, time: float) -> bool:
         return time - track.seen <= self._memory * (1 if track.vacated else _PATIENCE)
 
@@ -86,15 +105,22 @@ def _assign(track: Track, sighting: Sighting, surroundings: Surroundings) -> Non
     """What shows of a half-covered piece can look shifted, or like another shape."""
     old = track.trusted
     same_shape = sighting.fit.shape[0] == old.fit.shape[0]
-    unclear = sighting.score < old.score - _CLEARLY
-    if unclear and not same_shape:
+    if not same_shape and sighting.score < track.clearest - _CLEARLY:
         return
-    near = np.linalg.norm(sighting.fit.centre - old.fit.centre) < _SAME_PLACE * CELL
-    if not (unclear and near and not track.vacated and not surroundings.uncovered(old.fit)):
+    track.clearest = max(track.clearest, sighting.score)
+    shift = _shift(sighting, old)
+    if shift > _SAME_PLACE:
+        track.left = None if track.vacated else old
+    moved = shift > _SAME_PLACE or (shift > _NUDGE and surroundings.uncovered(old.fit))
+    if moved or track.vacated or sighting.score >= old.score - _CLEARLY:
         track.trusted, track.record = sighting, None
         if sighting.score > SURE:
             track.paint = sighting.paint
     track.sighting, track.visible, track.vacated = sighting, True, False
+
+
+def _shift(first: Sighting, second: Sighting) -> float:
+    return float(np.linalg.norm(first.fit.centre - second.fit.centre)) / CELL
 
 
 def _match(
@@ -119,7 +145,7 @@ def _match(
     travel = np.where(near, distance, 1 + np.tanh(distance / 10) + covered)
     cost = tint + travel + 4 * ~same_shape + 3 * unproven
     # Another shape in a piece's place is that piece misread, unless both were seen clearly.
-    scores = old.score[:, None]
+    scores = np.array([t.clearest for t in tracks])[:, None]
     misread = remembered[:, None] & (
         (scores < SURE) | (new.score < np.minimum(scores - _CLEARLY, _FLAWLESS))
     )

@@ -1,15 +1,18 @@
 import cv2
+import pytest
+from builtin_interfaces.msg import Time
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from pactref_ros.nodes.images import to_message
+from pactref_ros.nodes.markers import scene_markers
 from pactref_ros.nodes.qos import NEWEST
 from pactref_ros.records import SHAPES
 from pactref_ros.sim.camera import Camera
 from pactref_ros.sim.table import PENTO_CV, Table
-from pactref_ros.sim.world import Joints
+from pactref_ros.sim.world import CALIBRATION, DEPTH, Joints, Solid
 
 
 def by_shape(scene):
@@ -78,3 +81,14 @@ def test_a_video_file_serves_as_the_camera(graph, tmp_path):
     graph.wait(lambda: scenes, "a scene")
     assert (len(scenes[0].pieces), scenes[0].frame, scenes[0].pieces[0].pose) == (12, None, None)
     assert graph.processes.end("detector") == 0
+
+
+@pytest.mark.parametrize("calibration", [CALIBRATION, None])
+def test_markers_put_five_cubes_where_the_piece_is(calibration):
+    solid = Solid("F", "red", 0.2, 0.1, yaw=0.7, mirrored=True)
+    body = scene_markers(Table({"a": solid}).scene(), calibration, Time(), {}, None).markers[1]
+    turned = complex(body.pose.orientation.w, body.pose.orientation.z) ** 2
+    middle = complex(body.pose.position.x, body.pose.position.y)
+    unit = 1 if calibration else DEPTH
+    cubes = [unit * (middle + turned * complex(point.x, point.y)) for point in body.points]
+    assert cubes == pytest.approx([complex(*cell) for cell in solid.cells()])

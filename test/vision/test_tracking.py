@@ -135,3 +135,15 @@ def test_a_hovering_gantry_changes_no_shape_and_adds_no_piece():
     for solid in [*PENTO_CV.values()] * 3:
         watch.table.drive(Joints(*random.normal((solid.x, solid.y), 0.015), 0.04))
         assert {piece.best_shape(): piece.id for piece in watch.after(1).values()} == watch.ids
+
+
+@pytest.mark.parametrize(("moved", "stayed"), ["ab", "ba"])
+def test_twins_that_were_both_covered_get_their_own_ids_back(moved, stayed):
+    watch = Watch({"a": Solid("X", "red", 0.3, 0.15), "b": Solid("X", "red", 0.32, 0.07)})
+    watch.table.hand = (0.26, 0.26)
+    watch.after(1)
+    watch.table.move(moved, 0.08, 0.2)
+    watch.after(1)
+    watch.table.hand = None
+    pieces = watch.after(1)
+    assert pieces[watch.ids[moved]].pose.x < 0.1 < pieces[watch.ids[stayed]].pose.x

@@ -7,6 +7,7 @@ its sender uses, so that a jump of that clock neither revives a command nor blin
 import logging
 import math
 from collections import deque
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -39,6 +40,7 @@ class Arm:
         self._scene: tuple[Scene, float] | None = None
         self._park_at: float | None = -math.inf  # None once parked
         self._halted = ""
+        self.on_failed_take: Callable[[str], object] = lambda piece: None
 
     @property
     def state(self) -> str:
@@ -193,8 +195,13 @@ class Arm:
     def _abandon(self, reason: str, now: float) -> None:
         self._waiting.clear()
         if self._errand and not self._errand.cancelled:
-            _log.warning("gave up piece %s: %s", self._errand.order.piece, reason)
+            self._report_failure(self._errand.order, reason)
             self._give_up(self._errand, now)
+
+    def _report_failure(self, order: Command, reason: str) -> None:
+        _log.warning("gave up piece %s: %s", order.piece, reason)
+        if order.kind == "take":
+            self.on_failed_take(order.piece)
 
     def _give_up(self, errand: Errand, now: float) -> None:
         if errand.phase is Phase.LET_GO:
@@ -217,7 +224,7 @@ class Arm:
         try:
             errand.advance(now)
         except UserError as error:
-            _log.warning("gave up piece %s: %s", errand.order.piece, error)
+            self._report_failure(errand.order, str(error))
             self._motion.halt()
             self._give_up(errand, now)
         if errand is self._errand and errand.phase is Phase.DONE:

@@ -83,6 +83,10 @@ class Behaviour:
         elif sure or final or choice.margin >= self._conversation.settings.commit_margin:
             yield from self._pursue(trial, piece, now)
 
+    def take_failed(self, piece: str) -> Iterator[Act]:
+        self._landings.pop(piece, None)
+        yield Say(self._questions.phrases.take_failed)
+
     def tick(self, now: float) -> Iterator[Act]:
         """Publishes a pick once its piece is in clear view."""
         errand = self._taken

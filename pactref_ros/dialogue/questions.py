@@ -16,6 +16,7 @@ class Phrases(msgspec.Struct, frozen=True):
     nothing_fits: str
     not_seen: str
     no_room: str
+    take_failed: str
     colours: dict[str, str]
     places: tuple[tuple[str, str, str], tuple[str, str, str], tuple[str, str, str]]
     further: dict[str, str]

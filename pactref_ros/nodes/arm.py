@@ -51,6 +51,8 @@ class ArmNode(PactNode[ArmSettings]):
         self.every(_IDLE_TICK, self._tick, wall=True)
         self._gantry = open_gantry(self, workspace)
         self._arm = Arm(self._gantry, workspace, self.settings)
+        failed = self.publisher(String, "arm/failed")
+        self._arm.on_failed_take = lambda piece: failed.publish(String(data=piece))
         self._homing = self.create_service(Trigger, "arm/home", self._on_home)
 
     def start(self) -> None:

@@ -42,6 +42,7 @@ class ResolverNode(PactNode[DialogueSettings]):
         # Of messages that wait together, the executor takes the earlier subscription's first.
         self.subscribe(String, "text", self._on_text)
         self.subscribe(Bool, "stop", self._on_stop)
+        self.subscribe(String, "arm/failed", self._on_failed_take)
         self.subscribe_records("scene", Scene, self._receive)
         self.subscribe(Bool, "confirm", lambda m: self._receive(Feedback(correct=m.data)))
         self.subscribe(String, "correct", lambda m: self._receive(Feedback(piece=m.data.strip())))
@@ -72,6 +73,9 @@ class ResolverNode(PactNode[DialogueSettings]):
 
     def _on_stop(self, message: Bool) -> None:
         self._behaviour.halted = message.data
+
+    def _on_failed_take(self, message: String) -> None:
+        self._out.act(self._behaviour.take_failed(message.data), self._live.scene)
 
     def _receive(self, record: Input) -> None:
         if record.seq is None:

@@ -70,3 +70,15 @@ def test_nodes_start_in_any_order(graph, seed):
     assert partner.ask("take the red cross") == "X"
     partner.say("yes")
     graph.wait(lambda: partner.table.carried == "X", "the cross to be lifted")
+
+
+def test_a_take_that_a_dying_camera_cuts_short_is_announced(graph):
+    partner, said = Partner(graph), graph.collect(String, "say")
+    graph.start(**all_nodes(speed=0.02))
+    partner.wait_for("idle")
+    partner.ask("take the green t")
+    partner.say("yes")
+    graph.wait(lambda: partner.takes, "the take")
+    graph.processes.end("table", signal.SIGKILL)
+    graph.wait(lambda: said, "the robot's words")
+    assert said[0].data == "I could not take that piece."

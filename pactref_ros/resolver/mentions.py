@@ -17,7 +17,7 @@ from pactref_ros.resolver.vocabulary import Vocabulary
 _WHERE_IT_LIES = ("oblique", "definite", "")
 _DESCRIBING = {"colour", "shade", "shape", "label", "thing", "pronoun", "other", "same", "not"}
 _LONG_WORD = 7  # letters; a shorter word is too often a letter away from a colour
-_WINDOW = 120  # words
+_WINDOW = 48  # words; 999 of 1,000 utterances in PENTO-CV have fewer than 32
 _SHORT = 4  # tokens
 _LEAD = 4  # words before a mention that say what is being done with it
 
@@ -64,6 +64,9 @@ class Mentions:
         tokens = self._tokens(words, looks, vocabulary)
         for at in _asked_for(tokens):
             found[at] = True
+        # Where the finder saw nothing, a lone letter or shape is far more often a stray word.
+        if not (expected or any(found) or any(t.kind in ("colour", "label") for t in tokens)):
+            return []
 
         def refers(phrase: Description) -> bool:
             alone = len(words) - (phrase.end - phrase.at) < _SHORT

@@ -8,10 +8,12 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 # Okabe and Ito's colours, each with its own marker so that lines differ in grey too.
 _STYLES = (("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "^"), ("#cc79a7", "D"))
+_LEGEND_HEIGHT = 0.45  # inches
 _SETTINGS: Any = {
     "svg.hashsalt": "pactref",  # the same ids on every run
     "text.parse_math": False,  # a user's "$" is a dollar sign
@@ -39,7 +41,9 @@ def line_charts(
     rows = math.ceil(len(panels) / columns)
     width, height = (4.6, 3.2) if columns <= 2 else (2.5, 1.9)  # inches
     with matplotlib.rc_context(_SETTINGS):
-        figure = Figure(figsize=(width * columns, height * rows + 0.6), layout="constrained")
+        total = height * rows + _LEGEND_HEIGHT
+        layout = ConstrainedLayoutEngine(rect=(0, 0, 1, 1 - _LEGEND_HEIGHT / total))
+        figure = Figure(figsize=(width * columns, total), layout=layout)
         grid = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         legend = {}
         for axes, (title, lines) in zip(grid, panels.items(), strict=False):
@@ -67,9 +71,7 @@ def line_charts(
         figure.supxlabel(x_label, fontsize=10)
         figure.supylabel(y_label, fontsize=10)
         legend.pop("", None)
-        figure.legend(
-            legend.values(), list(legend), loc="outside upper center", ncols=3, frameon=False
-        )
+        figure.legend(legend.values(), list(legend), loc="upper center", ncols=3, frameon=False)
         svg = io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return svg.getvalue()

@@ -22,14 +22,11 @@ _WORDS_SHOWN = 3
 
 
 def data(study: Study) -> Iterator[Section]:
-    rows = [
-        (
-            *(dialogue.id, "held out" if dialogue.id in study.held_out else ""),
-            *(scored := sum(1 for _ in dialogue.references()),),
-            sum(1 for _ in dialogue.references(anaphors=True)) - scored,
-        )
-        for dialogue in study.dialogues
-    ]
+    rows = []
+    for dialogue in study.dialogues:
+        anaphoric = Counter(r.expression.anaphor for r in dialogue.references(anaphors=True))
+        role = "held out" if dialogue.id in study.held_out else ""
+        rows.append((dialogue.id, role, anaphoric[False], anaphoric[True]))
     blocks = [
         Table("Dialogues", ("dialogue", "role", "expressions", "anaphors"), rows, "dialogues")
     ]

@@ -42,7 +42,7 @@ def line_charts(
     width, height = (4.6, 3.2) if columns <= 2 else (2.5, 1.9)  # inches
     with matplotlib.rc_context(_SETTINGS):
         total = height * rows + _LEGEND_HEIGHT
-        layout = ConstrainedLayoutEngine(rect=(0, 0, 1, 1 - _LEGEND_HEIGHT / total))
+        layout = ConstrainedLayoutEngine(rect=(0, 0.02, 1, 0.98 - _LEGEND_HEIGHT / total))
         figure = Figure(figsize=(width * columns, total), layout=layout)
         grid = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         legend = {}

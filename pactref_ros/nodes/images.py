@@ -8,7 +8,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from pactref_ros.errors import UserError
-from pactref_ros.vision.files import decode_image
+from pactref_ros.vision.files import check_size, decode_image
 
 # Channels, and OpenCV's conversion. OpenCV names a Bayer pattern by its second row and column.
 _LAYOUTS = {
@@ -38,6 +38,7 @@ _ENCODINGS = {
 def to_array(message: Image | CompressedImage) -> np.ndarray:
     if isinstance(message, CompressedImage):
         return decode_image(memoryview(message.data), f"a frame of format {message.format!r}")
+    check_size(message.width, message.height, "the frame")
     encoding = message.encoding.lower()
     if encoding not in _ENCODINGS:
         raise UserError(f"cannot read the encoding {message.encoding!r}; use rgb8, for one")

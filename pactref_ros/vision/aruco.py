@@ -1,21 +1,22 @@
 """Printed markers whose centres stand for the table's corners."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
 from pactref_ros.errors import UserError
 from pactref_ros.records import Point
 
-_DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 _PAGE = 1754, 1240  # A4 at 150 dots an inch
 _MODULE = 50  # pixels across each of a marker's six squares
-# OpenCV 4.7 replaced the functions of 4.6, which Ubuntu 24.04 has, by a class.
-_HAS_CLASS = hasattr(cv2.aruco, "ArucoDetector")
 
 
 def marker_image(number: int, side: int) -> np.ndarray:
-    draw = getattr(cv2.aruco, "generateImageMarker" if _HAS_CLASS else "drawMarker")
-    return draw(_DICTIONARY, number, side)
+    aruco, dictionary = _aruco()
+    # OpenCV 4.7 replaced the functions of 4.6, which Ubuntu 24.04 has.
+    draw = getattr(aruco, "generateImageMarker", None) or aruco.drawMarker
+    return draw(dictionary, number, side)
 
 
 def marker_sheet() -> np.ndarray:
@@ -35,10 +36,11 @@ def marker_sheet() -> np.ndarray:
 
 def find_corners(image: np.ndarray) -> list[Point]:
     """The centres of markers 0 to 3, in pixels."""
-    if _HAS_CLASS:
-        outlines, ids, _ = cv2.aruco.ArucoDetector(_DICTIONARY).detectMarkers(image)
+    aruco, dictionary = _aruco()
+    if hasattr(aruco, "ArucoDetector"):
+        outlines, ids, _ = aruco.ArucoDetector(dictionary).detectMarkers(image)
     else:
-        outlines, ids, _ = vars(cv2.aruco)["detectMarkers"](image, _DICTIONARY)
+        outlines, ids, _ = aruco.detectMarkers(image, dictionary)
     numbers = [] if ids is None else ids.ravel().tolist()
     centres = []
     for number in range(4):
@@ -54,3 +56,10 @@ def find_corners(image: np.ndarray) -> list[Point]:
         x, y, w = np.cross(np.cross(a, c), np.cross(b, d)).tolist()
         centres.append((x / w, y / w))
     return centres
+
+
+def _aruco() -> tuple[Any, Any]:
+    """OpenCV's module, and the markers' dictionary."""
+    if not hasattr(cv2, "aruco"):
+        raise UserError("this OpenCV has no ArUco markers: give --corners, or install 4.7 or later")
+    return cv2.aruco, cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)

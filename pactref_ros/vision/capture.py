@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from pactref_ros.errors import UserError
-from pactref_ros.vision.files import read_image
+from pactref_ros.vision.files import check_size, read_image
 
 _STILL_RATE = 5.0  # frames a second at which one image is repeated
 _USUAL_RATE = 30.0
@@ -30,6 +30,9 @@ class Capture:
         if not self.live and cv2.haveImageReader(str(path)):
             self._still, self.period = read_image(path), 1 / _STILL_RATE
         elif self._open():
+            sides = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT
+            width, height = (int(self._video.get(side)) for side in sides)
+            check_size(width, height, source)
             rate = self._video.get(cv2.CAP_PROP_FPS)
             rate = rate if math.isfinite(rate) and rate > 0 else _USUAL_RATE
             self.period = 0.0 if self.live else 1 / rate

@@ -1,6 +1,7 @@
 import json
 import math
 import struct
+import zlib
 
 import cv2
 import numpy as np
@@ -91,6 +92,7 @@ def test_poses_come_in_the_robots_frame(run):
     assert (piece.pose.z, Calibration.load("table.json").frame) == (pytest.approx(0.21), "base")
 
 
+@pytest.mark.skipif(not hasattr(cv2, "aruco"), reason="this OpenCV has no ArUco module")
 def test_printed_markers_stand_for_the_corners(run):
     run("calibrate --print-markers page.png")
     assert len(find_corners(cv2.imread("page.png"))) == 4
@@ -160,7 +162,7 @@ def test_several_images_give_a_line_and_a_picture_each(run):
         (f"{CALIBRATE} --size 0.48 0.36 --camera-info notes.txt", "not a camera_info file"),
         (f"{CALIBRATE} --size 0.48 0.36 -o table.png", "different files"),
         ("calibrate table.png --size 0.48 0.36", "--thickness"),
-        ("calibrate table.png --size 0.48 0.36 --thickness 0.01", "marker 0"),
+        ("calibrate table.png --size 0.48 0.36 --thickness 0.01", "--corners"),
     ],
 )
 def test_a_mistake_gets_one_line_that_names_it(run, tmp_path, line, cause):
@@ -170,3 +172,27 @@ def test_a_mistake_gets_one_line_that_names_it(run, tmp_path, line, cause):
     (message,) = run(line, status=2).splitlines()
     assert cause in message
     assert not (tmp_path / "table.json").exists()
+
+
+@pytest.mark.parametrize("side", [8100, 10000, 30000])
+def test_a_tiny_file_that_claims_a_huge_image_is_refused(run, tmp_path, side):
+    png = bytearray(cv2.imencode(".png", np.zeros((4, 4), np.uint8))[1].tobytes())
+    png[16:24] = struct.pack(">II", side, side)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    (tmp_path / "huge.png").write_bytes(png)
+    (message,) = run("detect huge.png", status=2).splitlines()
+    assert "64 megapixels" in message
+
+
+def test_a_video_has_the_same_limit(run, monkeypatch):
+    video = cv2.VideoWriter("table.avi", cv2.VideoWriter_fourcc(*"MJPG"), 2, (640, 480))
+    video.write(Table().render())
+    video.release()
+    monkeypatch.setattr("pactref_ros.vision.files.MAX_PIXELS", 640 * 479)
+    assert "megapixels" in run("calibrate table.avi --size 0.48 0.36 --thickness 0.01", status=2)
+
+
+def test_corners_serve_where_opencv_lacks_markers(run, monkeypatch):
+    monkeypatch.delattr(cv2, "aruco", raising=False)
+    assert "residual" in run(f"{CALIBRATE} --size 0.48 0.36")
+    assert "no ArUco" in run("calibrate --print-markers page.png", status=2)

@@ -50,6 +50,7 @@ def test_byte_order_is_honoured():
     [
         (message("32FC1", ROWS["rgba8"]), "encoding '32FC1'"),
         (message("rgb8", ROWS["rgb8"], height=40), "are not a 4x40"),
+        (message("rgb8", ROWS["rgb8"], width=9000, height=9000), "64 megapixels"),
         (message("rgb8", ROWS["rgb8"], step=4), "step of 4"),
     ],
 )

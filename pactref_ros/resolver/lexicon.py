@@ -109,7 +109,8 @@ class Lexicon:
 
     def is_listed(self, word: str) -> bool:
         """Whether a folded word is an entry, with at most an ending."""
-        return any(word.removesuffix(ending) in self._sure for ending in ("", *self._endings))
+        bases = (word.removesuffix(ending) for ending in ("", *self._endings))
+        return word in self._in_phrase or any(base in self._sure for base in bases)
 
     def stem(self, word: str) -> str:
         for ending in reversed(self._endings):

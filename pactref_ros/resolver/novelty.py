@@ -65,10 +65,11 @@ class Echoes:
                 row[i] += weight * len(said.terms.keys() & naming.said.terms) / len(history)
         return row
 
-    def _is_novel(self, term: Term, spoken: str, unheard_of: bool) -> bool:
-        """It is new to training and no everyday word, or is made up. "Light red" is neither."""
-        word = fold(spoken)
-        if unheard_of and term[0] == "word":
-            return self._vocabulary.frequency(word) < _EVERYDAY
-        is_plain = " " in term[1] or self._is_listed(word)
-        return not is_plain and self._vocabulary.formation(word) is not None
+    def _is_novel(self, term: Term, spoken: str, rarity: float) -> bool:
+        """A word that is new to training or to the language, or a colour or shape in a new form."""
+        (kind, value), word = term, fold(spoken)
+        if kind != "word":
+            is_plain = kind == "label" or " " in value + word or self._is_listed(word)
+            return not is_plain
+        frequency = self._vocabulary.frequency(word)
+        return frequency < _EVERYDAY if rarity == 1 else rarity > 0.5 and not frequency

@@ -133,7 +133,8 @@ class Scorer:
             )
         if self._wording.applies(looks):
             self._by_wording(scored, said)
-        elif settled:
+            settled = settled if sense.rarity > 0.5 else []
+        if settled:
             self._settle(scored, settled)
         if refused:
             scored.narrow(1 - 0.9 * features[ROW["refused"]])

@@ -14,6 +14,7 @@ from pactref_ros.resolver.weights import FEATURES, ROW
 LOOKS = slice(ROW[experience.FEATURES[0]], ROW[experience.FEATURES[-1]] + 1)
 CLEAR_LEAD = 0.35  # a piece fits alone if no other fits more than this well, relative to it
 
+_COINED = 0.75  # rarity; others have used the word three times at most
 _AGREED = 0.5  # how well a word fits a piece that it has named, whatever it means to others
 
 
@@ -30,7 +31,9 @@ class Sense:
         self.unheard_of = bool(groundings) and all(
             g.rarity == 1 and g.fit is None for g in groundings
         )
-        self.coined = self.unheard_of and any(len(value) > 2 for _, value in terms)
+        self.coined = any(len(value) > 2 for _, value in terms) and all(
+            g.rarity > _COINED and g.fit is None for g in groundings
+        )
         self.fit = self._combined(grounding.fit for grounding in groundings)
         self.best_fit = float(self.fit.max())
         self.rarity = max((grounding.rarity for grounding in groundings), default=0.0)

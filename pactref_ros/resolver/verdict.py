@@ -66,7 +66,7 @@ def explain(
         if words and words[-1]["text"] == spoken:  # a further part of the same compound
             words[-1]["weight"] += pull
         else:
-            novel = echoes.is_novel(term, spoken, grounding.rarity == 1)
+            novel = echoes.is_novel(term, spoken, grounding.rarity)
             words.append({"text": spoken, "weight": pull, "novel": novel})
     if said.where:
         by_place = scored.weights[SPACE] @ scored.features[SPACE]

@@ -14,7 +14,6 @@ import numpy as np
 
 from pactref_ros.language.formation import vocabulary
 from pactref_ros.language.words import fold
-from pactref_ros.records import SHAPES
 from pactref_ros.resolver.lexicon import lexicon
 from pactref_ros.resolver.novelty import Echoes
 from pactref_ros.resolver.pacts import Pacts
@@ -96,7 +95,8 @@ def _bagger(lang: str) -> _Bagger:
 
 
 def own_shapes(looks: Looks, piece: int) -> Tally:
-    return {label: p for label, p in looks.shapes[piece].items() if label not in SHAPES}
+    shapes = looks.shapes[piece]
+    return {label: p for label, p in shapes.items() if fold(label) in looks.own_labels}
 
 
 def count(

@@ -67,6 +67,8 @@ def test_an_unknown_name_leans_toward_pieces_without_a_name():
         ("de", "das rote kreuzartige Teil", {"rote": False, "kreuzartige": True}),
         ("de", "der dunkelgrüne Hundeknochen", {"dunkelgrüne": False, "hundeknochen": True}),
         ("en", "the big pinkish cross", {"big": False, "pinkish": True, "cross": False}),
+        ("de", "das graue Nupsi", {"graue": False, "nupsi": True}),
+        ("en", "the greenish tea", {"greenish": True, "tea": False}),
         ("en", "the brown giraffe", {"brown": False, "giraffe": True}),
     ],
 )
@@ -145,6 +147,13 @@ def test_their_nicknames_bind_and_can_be_undone():
     assert read(resolver, "tornado").scores["c"] > 0.85
     resolver.retract(lesson)
     assert read(resolver, "the tornado").scores == before
+
+
+def test_their_nickname_can_move_to_another():
+    resolver = kitchen()
+    for piece in "cccb":
+        resolver.confirm(read(resolver, "the tornado"), piece)
+    assert best(resolver, "the tornado") == "b"
 
 
 def test_their_place_does_not_become_their_name():

@@ -1,37 +1,27 @@
 """Tags each word as fluent, a filler or repaired, and keeps the fluent ones."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from pactref_ros.errors import UserError
 from pactref_ros.language import repairs
-from pactref_ros.language.incremental import Incremental
+from pactref_ros.language.incremental import Incremental, shared_start
 from pactref_ros.language.lexicon import LONGEST_PHRASE, Cue, Lexicon
 from pactref_ros.language.network import Network
 from pactref_ros.language.words import fold, tokenize
 from pactref_ros.records import MAX_WORDS, Tag, Utterance, Word
 
-_THRESHOLD = 0.33  # about half the F1, which is where F1 peaks
 _CLEAR = 0.7  # the threshold within text that is known to be one expression
 _CERTAIN = 0.8
 
-_word = lru_cache(maxsize=1 << 14)(Word)
 
-
-class _Retagging(NamedTuple):
-    """What one word shows about those up to it. Counts are of words back from it."""
-
-    tag: Tag
-    start: int
-    end: int
-
-
-_FILLER = (_Retagging("filler", 0, -1),)
+# What a word shows: each tag that it gives, with how many words back that tag goes.
+_Retags = tuple[tuple[int, Tag], ...]
+_FILLER: _Retags = ((0, "filler"),)
 
 
 class DisfluencyFilter:
@@ -42,9 +32,10 @@ class DisfluencyFilter:
         self._lexicon = lexicon
         self._embed = network.embedder(lexicon)
         self._describe = repairs.describer(lexicon)
+        self._last: tuple[list[str], list[Tag], tuple[Word, ...]] = ([], [], ())
         self._examine = {
             clear_only: Incremental(
-                partial(self._retaggings, clear_only=clear_only),
+                partial(self._retags, clear_only=clear_only),
                 behind=repairs.REACH_BACK + LONGEST_PHRASE,
                 ahead=repairs.REACH_ON + LONGEST_PHRASE,
             )
@@ -56,9 +47,8 @@ class DisfluencyFilter:
         found = self._examine[clear_only](words)
         tags: list[Tag] = ["fluent"] * len(words)
         for n in compress(range(len(words)), found):
-            for tag, start, end in found[n]:
-                stretch = slice(n - start, n - end)
-                tags[stretch] = [old if old == "filler" else tag for old in tags[stretch]]
+            for back, tag in found[n]:
+                tags[n - back] = tag
         return tags
 
     def clean(self, utterance: Utterance) -> Utterance:
@@ -78,16 +68,21 @@ class DisfluencyFilter:
         return replace(
             utterance,
             text=utterance.text if untouched else fluent_text(heard, tags),
-            words=_tagged(heard, tags, utterance.words),
+            words=_timed(heard, tags, utterance.words) or self._untimed(heard, tags),
             alternatives=tuple(alternatives),
         )
 
-    def _retaggings(
-        self, heard: list[str], first: int, *, clear_only: bool
-    ) -> list[tuple[_Retagging, ...]]:
+    def _untimed(self, heard: list[str], tags: list[Tag]) -> tuple[Word, ...]:
+        old_heard, old_tags, old_words = self._last
+        kept = min(shared_start(heard, old_heard), shared_start(tags, old_tags))
+        words = old_words[:kept] + tuple(map(Word, heard[kept:], tags[kept:]))
+        self._last = (heard, tags, words)
+        return words
+
+    def _retags(self, heard: list[str], first: int, *, clear_only: bool) -> list[_Retags]:
         words = list(map(fold, heard))
         cues = self._lexicon.cues(words)
-        shown: list[tuple[_Retagging, ...]] = [_FILLER if c == Cue.FILLER else () for c in cues]
+        shown: list[_Retags] = [_FILLER if c == Cue.FILLER else () for c in cues]
         if len(words) < 2:
             return shown[first:]
         described = list(map(self._describe, words))
@@ -99,10 +94,14 @@ class DisfluencyFilter:
             chance = chance * (found.marked | (found.copied & (length < 4)))
         # The reparanda before one onset are rivals: together they show a repair, and one wins.
         total = np.bincount(found.onset, chance)
-        for onset in np.flatnonzero(total > (_CLEAR if clear_only else _THRESHOLD)).tolist():
+        threshold = _CLEAR if clear_only else self._lexicon.form.repair_threshold
+        for onset in np.flatnonzero(total > threshold).tolist():
             best = np.argmax(chance * (found.onset == onset))
-            start, end = onset - int(found.start[best]), onset - int(found.last[best]) - 1
-            shown[onset] = (_Retagging("repaired", start, end), _Retagging("filler", end, 0))
+            shown[onset] = tuple(
+                (onset - n, "repaired" if n <= found.last[best] else "filler")
+                for n in range(found.start[best], onset)
+                if cues[n] != Cue.FILLER
+            )
         return shown[first:]
 
 
@@ -110,14 +109,14 @@ def fluent_text(words: Sequence[str], tags: Sequence[Tag]) -> str:
     return " ".join([word for word, tag in zip(words, tags, strict=True) if tag == "fluent"])
 
 
-def _tagged(heard: list[str], tags: list[Tag], given: tuple[Word, ...]) -> tuple[Word, ...]:
-    """The recogniser's times and confidences are kept, if its words are those of the text."""
+def _timed(heard: list[str], tags: list[Tag], given: tuple[Word, ...]) -> tuple[Word, ...]:
+    """The recogniser's words with their tags; none, unless they are the words of the text."""
     sources: Sequence[Word] = given
     if given and [word.text for word in given] != heard:
         parts = [(part, word) for word in given for part in tokenize(word.text)]
         sources = [word for _, word in parts] if [part for part, _ in parts] == heard else ()
     if not sources:
-        return tuple(map(_word, heard, tags))
+        return ()
     return tuple(
         replace(source, text=text, tag=tag)
         for source, text, tag in zip(sources, heard, tags, strict=True)

@@ -32,10 +32,10 @@ class Incremental(Generic[T]):
         return self._labels
 
 
-def shared_start(one: list[str], other: list[str]) -> int:
+def shared_start(one: list[T], other: list[T]) -> int:
     """The length of the common prefix. Revisions are mostly near the end, so that comes first."""
     end = min(len(one), len(other))
-    start = max(0, end - 8)
+    start = max(0, end - 16)
     if one[:start] != other[:start]:
         start = 0
     return next((n for n in range(start, end) if one[n] != other[n]), end)

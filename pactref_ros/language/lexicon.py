@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
@@ -48,6 +48,7 @@ class WordsForm(msgspec.Struct, forbid_unknown_fields=True):
     code: str = ""
     endings: list[str] = []
     compounds: bool = False
+    repair_threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.45
     fillers: list[str] = []
     hums: list[str] = []
     corrections: list[str] = []

@@ -13,7 +13,13 @@ _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": None})
 
 def tokenize(text: str) -> list[str]:
     """Lower-case words as a recogniser writes them: no punctuation, and no hyphens."""
-    return list(chain.from_iterable(map(_words_in, text.split())))
+    return list(_words_of(text))
+
+
+@lru_cache(maxsize=8)
+def _words_of(text: str) -> tuple[str, ...]:
+    """Cached, since replies, places and mentions are all looked for in the same text."""
+    return tuple(chain.from_iterable(map(_words_in, text.split())))
 
 
 @lru_cache(maxsize=1 << 15)

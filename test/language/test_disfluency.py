@@ -268,7 +268,8 @@ def test_any_run_of_revisions_gives_what_a_fresh_start_gives(revisions):
     words = WORDS * 3
     for withdrawn, added in revisions[:6]:
         words = words[: len(words) - withdrawn] + added
-        assert disfluency.tag(words) == taggers.disfluency_filter("en").tag(words)
+        said = Utterance(" ".join(words), final=False)
+        assert disfluency.clean(said) == taggers.disfluency_filter("en").clean(said)
         assert finder.find(words) == taggers.mention_finder("en").find(words)
 
 

@@ -15,7 +15,7 @@ from pactref_ros.language.network import Network
 from pactref_ros.language.words import fold, tokenize
 from pactref_ros.records import MAX_WORDS, Tag, Utterance, Word
 
-_CLEAR = 0.7  # the threshold within text that is known to be one expression
+_CLEAR = 0.55  # the threshold within text that is known to be one expression
 _CERTAIN = 0.8
 
 

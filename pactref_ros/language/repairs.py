@@ -263,9 +263,9 @@ class _Comparison:
         negated = before.classes & _NEGATION != 0  # not the red one, no, the blue one
         loses_piece = (self.old.tells & self.dropped).any(axis=1)
 
-        # "The T at the top" and "the L lies there" hold no word that was cut off.
+        # "The T at the top" and "P piece" hold no word that was cut off.
         letter = (self.last == 0) & (final.classes & _LETTER != 0)
-        letter &= before.classes & _BEFORE_NOUN != 0
+        letter &= (before.classes & _BEFORE_NOUN != 0) | (self.opposite.classes & _PIECE != 0)
         letter &= ~(corrected | self.repeated | (self.hesitated & self.parallel))
 
         reply = (before.classes == 0) & (self.old.classes[:, 0] & _SOCIAL != 0)

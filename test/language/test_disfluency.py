@@ -99,6 +99,8 @@ FLUENT = {
         nimm das rote stopp nimm das blaue
         nimm den Nupsi
         nimm das L
+        S-Stein
+        nimm T-Teil
         das gelbe uh
         das grüne em
         die Ente oder den Strich

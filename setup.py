@@ -30,12 +30,13 @@ setup(
     install_requires=[
         "HanTa>=1.1",
         "jinja2",
-        "joblib",
+        "joblib>=1.3",
         "matplotlib>=3.6",
         "mcap>=1.1",
         "msgspec[toml]>=0.18.6",
         "numpy>=1.21",
         "opencv-python-headless>=4.5",
+        "pillow",
         "platformdirs",
         "pyserial",
         "PyYAML",
@@ -56,7 +57,7 @@ setup(
         "ros": ["ros-rclpy[fastrtps]", "ros-std-srvs", *(f"ros-{kind}-msgs" for kind in MESSAGES)],
         "gui": ["PySide6-Essentials"],
         # The second paper's neural listener, for benchmarks/photobook alone.
-        "listener": ["torch", "transformers", "pillow"],
+        "listener": ["torch", "transformers"],
         "test": ["pytest", "hypothesis"],
     },
     entry_points={

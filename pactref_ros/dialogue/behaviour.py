@@ -96,6 +96,8 @@ class Behaviour:
             errand.pick_at = None
         if errand.pick_at is None or now < errand.pick_at:
             return
+        if self.halted and now - errand.taken_at < self._conversation.settings.feedback_window:
+            errand.pick_at = now
         piece = self._fresh(errand.piece, now)
         if now > errand.pick_at + _PICK_PATIENCE:
             errand.pick_at = None
@@ -129,7 +131,8 @@ class Behaviour:
                 yield from self._cancel(errand, now)
             errand = self._errand = _Errand(trial, piece, f"{choice.id}/{piece}")
             yield Guess(piece, seen.pose if seen else None)
-        sure = trial.confirmed is not None
+        # Half a sentence may still turn to another piece.
+        sure = trial.confirmed is not None and trial.request.final
         bold = settings.take_unconfirmed and trial.request.final and choice.reading.action == "take"
         if seen is None:
             if sure and errand is not self._taken:

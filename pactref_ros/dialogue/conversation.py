@@ -7,7 +7,7 @@ import logging
 from collections.abc import Iterator
 
 from pactref_ros.dialogue.feedback import take_feedback
-from pactref_ros.dialogue.floor import Floor, Goal, Output
+from pactref_ros.dialogue.floor import Floor, Goal, Output, within
 from pactref_ros.dialogue.hearing import take_utterance
 from pactref_ros.dialogue.ledger import UtteranceIds
 from pactref_ros.dialogue.settings import DialogueSettings
@@ -16,6 +16,8 @@ from pactref_ros.records import Feedback, Game, Input, Partner, Scene, Utterance
 from pactref_ros.resolver.partners import PartnerResolver
 
 _log = logging.getLogger(__name__)
+
+_EARLIEST = 60.0  # seconds by which feedback may overtake its choice
 
 
 class Conversation(Floor):
@@ -44,13 +46,13 @@ class Conversation(Floor):
             self.scene = record
             self.resolver.see(record)
             return
-        self.now = record.received if record.received is not None else record.time
+        self.now = _arrival(record)
         match record:
             case Utterance():
                 utterance = self.ids.identify(record)
                 yield from take_utterance(self, utterance.id or "", utterance)
             case Feedback() if self.ledger.is_early(record):
-                self.ledger.waiting.append(record)
+                self.ledger.wait(record)
             case Feedback():
                 yield from take_feedback(self, record, self._guess_again)
             case Game():
@@ -59,12 +61,18 @@ class Conversation(Floor):
                 self.resolver.new_game()
             case Partner():
                 self.clear()
-                self.ledger.turns.clear()
-                self.ledger.choices.clear()
+                self.ledger.close()
                 yield Goal(None)
                 self.resolver.change_partner(record.name, record.pacts)
         for feedback in self.ledger.due():
+            if not within(_EARLIEST, _arrival(feedback), self.now):
+                _log.warning("feedback skipped: it came long before its choice")
+                continue
             try:
                 yield from take_feedback(self, feedback, self._guess_again)
             except UserError as error:
                 _log.warning("feedback skipped: %s", error)
+
+
+def _arrival(record: Input) -> float | None:
+    return record.time if record.received is None else record.received

@@ -33,6 +33,8 @@ def take_feedback(floor: Floor, feedback: Feedback, guess_again: bool) -> Iterat
         return
     if feedback.yes_no and feedback.piece is not None:
         feedback = Feedback(correct=feedback.piece == choice.piece)
+    if feedback.correct and trial.confirmed_by is choice:
+        return  # a yes adds nothing to a yes, and must not overrule "it was that one"
     piece = feedback.piece
     known = piece is None or piece in trial.reading.scores
     if not known and all(other.id != piece for other in floor.scene.pieces):
@@ -69,15 +71,17 @@ def _answered_by(floor: Floor, feedback: Feedback) -> Choice | None:
     is_news = current is None or current.confirmed not in (None, feedback.piece)
     if points and is_news and last and not last.choice and within(window, last.started, floor.now):
         # A long sentence teaches nothing, but must not rename the piece confirmed before it.
-        is_long = len(last.utterance.text.split()) > _LONGEST_NAME
-        if (choice := _as_name(floor, last)) or is_long:
+        # After one word, such as "oops", that renaming is what is meant.
+        length = len(last.utterance.text.split())
+        choice = _as_name(floor, last) if length > 1 or current is None else None
+        if choice or length > _LONGEST_NAME:
             return choice
     return current.choice if current else None
 
 
 def _as_name(floor: Floor, turn: Turn) -> Choice | None:
     """Words in which we found no mention were one after all, since the partner points."""
-    parts = floor.interpreter.split(turn.utterance, expects_place=False)
+    parts = floor.interpreter.split(turn.utterance)
     request = replace(parts.request, mention=True)
     if parts.reply or len(request.text.split()) > _LONGEST_NAME:
         return None

@@ -35,6 +35,7 @@ class Floor:
         self.ledger = Ledger()
         self.scene = Scene(())
         self.now: float | None = None
+        self.halted = False  # by a spoken stop
         self.clear()
 
     def clear(self) -> None:
@@ -85,7 +86,9 @@ class Floor:
             evidence=choice.reading.evidence if choice else {},
         )
 
-    def judge(self, choice: Choice, right: bool, piece: str | None = None) -> Iterator[Trial]:
+    def judge(
+        self, choice: Choice, right: bool, piece: str | None = None, *, spoken: bool = False
+    ) -> Iterator[Trial]:
         piece = piece or choice.piece
         if piece is None:
             return
@@ -94,7 +97,7 @@ class Floor:
             trial.confirm(choice, piece)
         else:
             trial.reject(piece)
-        trial.answered = self.now
+        trial.answered, trial.said_yes = self.now, right and spoken
         yield from self.settle(trial)
 
     def settle(self, trial: Trial) -> Iterator[Trial]:

@@ -1,12 +1,14 @@
 """What an utterance does: it may answer the standing choice, and may ask for a piece."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pactref_ros.dialogue.floor import Floor, Goal, Halt, Output, within
-from pactref_ros.dialogue.interpreter import Parts, narrowed, target_of
+from pactref_ros.dialogue.interpreter import Parts, target_of
 from pactref_ros.dialogue.ledger import Turn
-from pactref_ros.dialogue.trial import Choice, Trial
+from pactref_ros.dialogue.trial import Choice, Trial, best_piece
 from pactref_ros.records import Utterance
+from pactref_ros.resolver.interface import Reading
 
 _AFTERTHOUGHT = 5.0  # seconds after a yes in which a no undoes it, or a bare place belongs to it
 _REPAIR_DEPTH = 3
@@ -21,51 +23,58 @@ def take_utterance(floor: Floor, name: str, utterance: Utterance) -> Iterator[Ou
         standing = floor.current.choice if floor.current else None
         turn = floor.ledger.open(Turn(name, utterance, standing, floor.now))
     turn.utterance = utterance
-    parts = floor.interpreter.split(utterance, expects_place=_after_yes(floor, turn))
-    if parts.reply == "stop":
+    parts = _parts(floor, turn)
+    if parts.halts:
+        floor.halted = True
         yield Halt(True)
     elif parts.reply == "go" and utterance.final and not parts.request.text:
         yield Halt(False)
-        if turn.answers:
+        if floor.halted and turn.answers:
             turn.answers.time = floor.now  # the robot is about to show this choice again
-    elif parts.reply == "no":
+        floor.halted = False
+    if parts.reply in ("no", "cancel"):
         yield Goal(None)
     yield from _resolve(floor, turn, parts)
     if utterance.final:
         floor.last_turn = turn
 
 
+def _parts(floor: Floor, turn: Turn) -> Parts:
+    """A bare "top left" says where to put the piece, or which piece, by what went before."""
+    parts = floor.interpreter.split(turn.utterance)
+    if parts.bare_place is None or turn.answers is None:
+        return parts
+    trial = turn.answers.trial
+    other_place = parts.reply == "no" and trial.place is not None
+    if other_place or parts.reply == "yes" or (parts.reply is None and _after_yes(turn)):
+        return replace(parts.as_place(), reply=None if other_place else parts.reply)
+    in_doubt = trial.confirmed is None and turn.answers.reading.action == "ask"
+    return parts.as_mention() if in_doubt or parts.reply == "no" else parts
+
+
 def _resolve(floor: Floor, turn: Turn, parts: Parts) -> Iterator[Output]:
-    final, yes, no = turn.utterance.final, parts.reply == "yes", parts.reply == "no"
-    read = floor.interpreter.read
-    asked = _open_to_reply(floor, turn, no)
-    refused = asked if no else None
-    own = frozenset(turn.trial.rejected if turn.trial else ())
-    inherited = refused.trial.ruled_out | {refused.piece or ""} if refused else frozenset()
-    readings = read(parts.request, own | inherited)
-    if refused and (target := target_of(readings)) and target.nothing_fits:
-        # "No, turn the cross over" objects to something else than the piece.
-        plain = read(parts.request, own)
-        if not any(reading.nothing_fits for reading in plain):
-            readings, asked, refused, inherited = plain, None, None, frozenset()
-    repairs = () if turn.utterance.mention else _repaired(asked, no)
-    if repairs:
-        readings = tuple(narrowed(reading, repairs[-1].reading) for reading in readings)
+    final, no = turn.utterance.final, parts.reply == "no"
+    asked = None if turn.utterance.mention else _open_to_reply(floor, turn, parts.reply)
+    readings, inherited = _read(floor, turn, parts, asked)
+    refused = asked if no and inherited else None
     target = target_of(readings)
     place, landmarks = floor.interpreter.place(parts)
 
+    # "Yes, the cross" and "yes, and now the U" confirm the cross; "yeah, the other one" does not.
+    restates = bool(asked and target and best_piece(target) == asked.piece)
+    agrees = parts.reply == "yes" and (target is None or restates or parts.moves_on)
+    confirmed = asked if agrees and asked and asked.piece not in asked.trial.rejected else None
     standing = turn.answers.trial if turn.answers else None
     if final and standing and place and not target:
         standing.place = place
-    if final and asked and (yes or no):
-        yield from floor.judge(asked, right=yes)
-        if yes and target:
-            yield Goal(asked.trial)
-        elif yes:
-            turn.confirmed = asked.trial
+    if final and (answered := confirmed or refused):
+        yield from floor.judge(answered, right=not no, spoken=True)
+        if confirmed and target:
+            yield Goal(confirmed.trial)
 
     turn.choice = None
     if target:
+        repairs = _repaired(asked, bool(refused)) if refused or parts.reply is None else ()
         turn.choice = floor.revise(turn, parts.request, target, repairs, place)
         turn.choice.trial.inherited = inherited
     elif final and refused:
@@ -74,41 +83,59 @@ def _resolve(floor: Floor, turn: Turn, parts: Parts) -> Iterator[Output]:
     if final and (readings or landmarks):
         floor.resolver.hear(readings + landmarks)
 
-    restates = yes and asked and turn.choice and turn.choice.piece == asked.piece
-    if turn.choice and not restates:
+    lets_go = parts.reply in ("no", "cancel")
+    if turn.choice and not (confirmed and restates):
         floor.current = turn.choice.trial
-    elif final and no:
+    elif final and lets_go:
         floor.current = None
-    elif floor.current is turn.trial and turn.trial:
+    elif turn.trial and floor.current is turn.trial:
         floor.current = standing
     yield turn.resolution
-    if turn.choice or not no:
+    if turn.choice or not lets_go:
         yield Goal(floor.current)
     if final and turn.choice:
         yield from floor.settle(turn.choice.trial)
 
 
-def _open_to_reply(floor: Floor, turn: Turn, no: bool) -> Choice | None:
+def _read(
+    floor: Floor, turn: Turn, parts: Parts, asked: Choice | None
+) -> tuple[tuple[Reading, ...], frozenset[str]]:
+    """The mentions, and the pieces that a no at the start rules out for them."""
+    read = floor.interpreter.read
+    own = frozenset(turn.trial.rejected if turn.trial else ())
+    if asked is None or parts.reply not in ("no", None):
+        return read(parts.request, own), frozenset()
+    refused = asked.trial.ruled_out | {asked.piece or ""} if parts.reply else frozenset()
+    readings = floor.interpreter.read_answer(parts.request, asked.reading, own | refused)
+    if refused and (target := target_of(readings)) and target.nothing_fits:
+        # "No, turn the cross over" objects to something else than the piece.
+        plain = read(parts.request, own)
+        if not any(reading.nothing_fits for reading in plain):
+            return plain, frozenset()
+    return readings, refused
+
+
+def _open_to_reply(floor: Floor, turn: Turn, reply: str | None) -> Choice | None:
     """The choice that this utterance can answer, if one is recent enough."""
     choice = turn.answers
     if choice is None or not within(floor.settings.reply_window, choice.time, turn.started):
         return None
-    trial = choice.trial
-    if trial.confirmed is None:
-        return choice
-    return choice if no and trial.confirmed == choice.piece and _after_yes(floor, turn) else None
+    return (
+        choice if choice.trial.confirmed is None or (reply == "no" and _after_yes(turn)) else None
+    )
 
 
-def _after_yes(floor: Floor, turn: Turn) -> bool:
-    """The last thing said, a moment ago, was a yes that confirmed a piece."""
-    last = floor.last_turn
-    if last is None or last.confirmed is None:
-        return False
-    return within(_AFTERTHOUGHT, last.confirmed.answered, turn.started)
+def _after_yes(turn: Turn) -> bool:
+    """A moment ago, a spoken yes confirmed the standing choice."""
+    trial = turn.answers.trial if turn.answers else None
+    return bool(trial and trial.said_yes and within(_AFTERTHOUGHT, trial.answered, turn.started))
 
 
-def _repaired(asked: Choice | None, no: bool) -> tuple[Trial, ...]:
+def _repaired(asked: Choice | None, refused: bool) -> tuple[Trial, ...]:
     """New words repair the last attempt if they refuse it, or follow a no or a shrug."""
-    if asked and (no or asked.trial.rejected or asked.trial.reading.nothing_fits):
-        return (*asked.trial.repairs, asked.trial)[-_REPAIR_DEPTH:]
-    return ()
+    if asked is None:
+        return ()
+    trial = asked.trial
+    # One unknown word is as likely an exclamation as a name.
+    shrugged = trial.reading.nothing_fits and len(trial.request.text.split()) > 1
+    return (*trial.repairs, trial)[-_REPAIR_DEPTH:] if refused or trial.rejected or shrugged else ()

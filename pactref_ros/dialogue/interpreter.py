@@ -1,7 +1,6 @@
 """Takes one utterance apart: a reply, the pieces that it mentions, and a place to put one."""
 
 import dataclasses
-import math
 from collections.abc import Set
 from dataclasses import dataclass
 
@@ -13,8 +12,7 @@ from pactref_ros.language.replies import Replies
 from pactref_ros.records import Utterance
 from pactref_ros.resolver.interface import Reading, Resolver
 
-_CHANGE_OF_MIND = 0.03  # weight of a piece that the repaired words did not fit
-_CLEAR = 0.9
+_IN_THE_RUNNING = 0.1  # the least probability of a piece that a question was about
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,19 @@ class Parts:
     reply: str | None
     request: Utterance  # without the reply and the place
     instruction: Instruction | None = None
+    bare_place: Instruction | None = None  # the request, if it may be nothing but a place
+    halts: bool = False
+    moves_on: bool = False  # the request is a new sentence after the reply
+
+    def as_place(self) -> "Parts":
+        return dataclasses.replace(
+            self, request=_saying(self.request, ""), instruction=self.bare_place
+        )
+
+    def as_mention(self) -> "Parts":
+        if self.bare_place and self.bare_place.landmark:
+            return self
+        return dataclasses.replace(self, request=replace(self.request, mention=True))
 
 
 class Interpreter:
@@ -30,17 +41,39 @@ class Interpreter:
         self._replies = Replies(lang)
         self._placements = Placements(lang)
 
-    def split(self, utterance: Utterance, expects_place: bool) -> Parts:
+    def split(self, utterance: Utterance) -> Parts:
         if utterance.mention:
             return Parts(None, utterance)
         reply, rest = self._replies.split(utterance.text)
-        instruction = self._placements.instruction(rest)
-        if instruction is None and (reply == "yes" or (reply is None and expects_place)):
-            instruction = self._placements.bare_place(rest)
-        if reply is None and instruction is None and rest:
-            return Parts(None, utterance)
-        text = instruction.piece if instruction else rest
-        return Parts(reply, replace(utterance, text=text, words=(), alternatives=()), instruction)
+        halts = reply == "stop"
+        if halts and self._replies.refuses(utterance.text):
+            reply = "no"
+        said = self._placements.instruction(rest)
+        if said and said.needs_piece and not self.read(_saying(utterance, said.piece)):
+            said = None
+        untouched = reply is None and said is None and rest
+        return Parts(
+            reply,
+            utterance if untouched else _saying(utterance, said.piece if said else rest),
+            said,
+            None if said else self._placements.bare_place(rest),
+            halts,
+            self._replies.moves_on(rest),
+        )
+
+    def read_answer(
+        self, request: Utterance, earlier: Reading, ruled_out: Set[str]
+    ) -> tuple[Reading, ...]:
+        """After "the cross", of two, "the right one" is the right cross, not the rightmost piece."""
+        readings = self.read(request, ruled_out)
+        target = target_of(readings)
+        rivals = {piece for piece, p in earlier.scores.items() if p >= _IN_THE_RUNNING}
+        if target is None or len(rivals) < 2 or earlier.nothing_fits or rivals <= ruled_out:
+            return readings
+        if target.action == "take" and target.evidence.get("naming", True):
+            return readings
+        among = self.read(request, {*ruled_out, *(target.scores.keys() - rivals)})
+        return readings if any(reading.nothing_fits for reading in among) else among
 
     def read(self, request: Utterance, ruled_out: Set[str] = frozenset()) -> tuple[Reading, ...]:
         return self._resolver.read(request, ruled_out) if request.text.strip() else ()
@@ -66,22 +99,5 @@ def target_of(readings: tuple[Reading, ...]) -> Reading | None:
     return next((reading for reading in readings if reading.target), None)
 
 
-def narrowed(reading: Reading, earlier: Reading) -> Reading:
-    """After "the L", "no, the blue one" is the blue piece that looks most like an L."""
-    if not reading.target or reading.action != "ask" or reading.nothing_fits:
-        return reading
-    prior = {piece: earlier.scores.get(piece, 0.0) + _CHANGE_OF_MIND for piece in reading.scores}
-    total = sum(p * prior[piece] for piece, p in reading.scores.items())
-    if not total:
-        return reading
-    scores = {piece: p * prior[piece] / total for piece, p in reading.scores.items()}
-    parts = dict(reading.evidence.get("parts", {}))
-    discourse = parts.get("discourse", {})
-    middle = sum(map(math.log, prior.values())) / len(prior)
-    parts["discourse"] = {p: discourse.get(p, 0.0) + math.log(w) - middle for p, w in prior.items()}
-    return dataclasses.replace(
-        reading,
-        scores=scores,
-        action="take" if max(scores.values()) >= _CLEAR else "ask",
-        evidence={**reading.evidence, "parts": parts},
-    )
+def _saying(utterance: Utterance, text: str) -> Utterance:
+    return replace(utterance, text=text, words=(), alternatives=())

@@ -1,5 +1,6 @@
 """Remembers recent utterances and choices, and finds the one that a feedback answers."""
 
+import logging
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -8,6 +9,8 @@ from msgspec.structs import replace
 from pactref_ros.dialogue.trial import Choice, Trial, best_piece
 from pactref_ros.records import Feedback, Resolution, Utterance
 from pactref_ros.resolver.interface import Reading
+
+_log = logging.getLogger(__name__)
 
 MEMORY = 1000  # utterances that feedback can still reach, and feedback that can wait
 
@@ -37,7 +40,6 @@ class Turn:
     started: float | None
     trial: Trial | None = None  # its target's
     choice: Choice | None = None  # what its resolution announced
-    confirmed: Trial | None = None  # what it said yes to, if it said no more than that
     resolution: Resolution | None = None
     choice_ids: list[str] = field(default_factory=list)
 
@@ -54,8 +56,22 @@ class Ledger:
         self.turns: dict[str, Turn] = {}
         self.choices: dict[str, Choice] = {}
         self.waiting: deque[Feedback] = deque(maxlen=MEMORY)
+        self._closed: set[str] = set()  # the last partner's utterances and choices
+
+    def close(self) -> None:
+        """The partner has left. Their late feedback must not wait for the next one's ids."""
+        self._closed = {*self.turns, *self.choices}
+        self.turns, self.choices = {}, {}
+        self.waiting.clear()
+
+    def wait(self, feedback: Feedback) -> None:
+        if (feedback.choice or feedback.utterance) in self._closed:
+            _log.warning("feedback skipped: it answers the last partner")
+        else:
+            self.waiting.append(feedback)
 
     def open(self, turn: Turn) -> Turn:
+        self._closed.discard(turn.id)
         # Where an id is used again, its choices go on counting, so that theirs stay unique.
         if (earlier := self.turns.pop(turn.id, None)) is not None:
             turn.choice_ids = earlier.choice_ids

@@ -12,6 +12,9 @@ from pactref_ros.records import Point
 
 class _Words(msgspec.Struct):
     verbs: list[str] = []
+    arrivals: list[str] = []
+    towards: list[str] = []
+    contrasts: list[str] = []
     articles: list[str] = []
     pronouns: list[str] = []
     padding: list[str] = []
@@ -32,12 +35,16 @@ class Instruction(NamedTuple):
     direction: Point | None
     before_landmark: str
     landmark: str
+    needs_piece: bool = False  # the piece may instead come last, as in "there goes the cross"
 
 
 class Placements:
     def __init__(self, lang: str) -> None:
         words = section(lang, "placement", _Words)
-        self._verbs = set(map(fold, words.verbs))
+        self._arrivals = set(map(fold, words.arrivals))
+        self._verbs = set(map(fold, words.verbs)) | self._arrivals
+        self._towards = set(map(fold, words.towards))
+        self._contrasts = set(map(fold, words.contrasts))
         self._articles = set(map(fold, words.articles))
         self._pronouns = set(map(fold, words.pronouns))
         self._padding = set(map(fold, words.padding))
@@ -51,15 +58,24 @@ class Placements:
         verb = next((i for i in reversed(range(len(words))) if folded[i] in self._verbs), None)
         if verb is None:
             return None
-        start = next((i for i in range(verb + 1, len(words)) if self._opens_place(folded, i)), None)
-        if start is None:
+        starts = [i for i in range(verb + 1, len(words)) if self._opens_place(folded, i)]
+        if not starts:
             return None
+        # In "move the cross at the top to the left", the first place belongs to the piece.
+        start = next((i for i in starts if self._is_goal(folded[verb:i])), starts[0])
         thing = [w for w in folded[verb + 1 : start] if w not in self._padding]
         is_pronoun = not thing or (len(thing) == 1 and thing[0] in self._pronouns)
         end = verb if is_pronoun else start
         while end and folded[end - 1] in self._padding:
             end -= 1
-        return self._with_place(" ".join(words[:end]), words[start:], folded[start:])
+        if folded[verb] in self._arrivals and thing:
+            return None
+        # Of "not on the left but on the right", only the last counts.
+        start = max(
+            [start, *(i + 1 for i in range(start, len(words)) if folded[i] in self._contrasts)]
+        )
+        said = self._with_place(" ".join(words[:end]), words[start:], folded[start:])
+        return said._replace(needs_piece=folded[verb] in self._arrivals)
 
     def bare_place(self, text: str) -> Instruction | None:
         """Reads "top left" or "next to the cross", said with nothing before it."""
@@ -71,6 +87,10 @@ class Placements:
             if word not in self._padding:
                 break
         return None
+
+    def _is_goal(self, before: list[str]) -> bool:
+        words = [word for word in before if word not in self._articles]
+        return words[-1] in self._towards and self._relations.isdisjoint(words)
 
     def _opens_place(self, folded: list[str], i: int) -> bool:
         if folded[i] in self._relations:

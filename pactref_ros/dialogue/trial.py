@@ -44,6 +44,7 @@ class Trial:
     confirmed: str | None = None
     confirmed_by: Choice | None = None
     answered: float | None = None
+    said_yes: bool = False  # the last answer was a spoken yes
     _lessons: dict[tuple[bool, str], object] = field(default_factory=dict)
 
     @property

@@ -1,7 +1,7 @@
-"""Recognises yes, no, stop and go-on where they open an utterance or make it up."""
+"""Recognises yes, no, stop, go-on and never-mind where they open an utterance or make it up."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -10,7 +10,8 @@ from pactref_ros.language.files import section
 from pactref_ros.language.lexicon import WordClass, bits, lexicon_of
 from pactref_ros.language.words import fold, fold_phrase, tokenize
 
-Reply = Literal["yes", "no", "stop", "go"]
+Reply = Literal["yes", "no", "stop", "go", "cancel"]
+_SAFEST_FIRST: tuple[Reply, ...] = ("cancel", "no", "go", "yes")
 
 
 class Split(NamedTuple):
@@ -26,6 +27,7 @@ class _Form(msgspec.Struct, forbid_unknown_fields=True):
     backchannels: list[str] = []
     padding: list[str] = []
     moving_on: list[str] = []
+    new_request: list[str] = []
     objections: list[str] = []
 
 
@@ -50,6 +52,7 @@ class Replies:
         self._other_uses = {fold(w): bits(*after) for w, after in form.stop_unless_after.items()}
         self._lexicon = lexicon_of(lang)
         self._moving_on = {fold(word) for word in form.moving_on}
+        self._new_request = {fold(word) for word in form.new_request}
         self._objections = {fold(word) for word in form.objections}
 
     def stop_in(self, text: str) -> bool:
@@ -57,17 +60,26 @@ class Replies:
         return self.split(text).reply == "stop"
 
     def split(self, text: str) -> Split:
-        """The reply, and the words after it. A stop outranks the rest; else the last one counts."""
+        """The reply, and the words after it. Of several, the one that moves the arm least counts."""
         words = tokenize(text)
         folded = list(map(fold, words))
         replies, length = self._opening(folded)
         rest = words[length:]
         if "stop" in replies or self._has_stop(folded):
             return Split("stop", " ".join(word for word in rest if fold(word) not in self._stops))
-        objects = bool(rest) and folded[length] in self._objections
-        if not replies or (objects and replies[-1] == "yes"):
-            return Split(None, " ".join(rest))
-        return Split(replies[-1], " ".join(rest))
+        reply = next((reply for reply in _SAFEST_FIRST if reply in replies), None)
+        sentence = takewhile(lambda word: word not in self._new_request, folded[length:])
+        if reply == "yes" and not self._objections.isdisjoint(sentence):
+            reply = None
+        return Split(reply, " ".join(rest))
+
+    def refuses(self, text: str) -> bool:
+        """Whether it opens with a no, which `split` hides behind a stop."""
+        return "no" in self._opening([fold(word) for word in tokenize(text)])[0]
+
+    def moves_on(self, rest: str) -> bool:
+        """Whether the words after a reply begin a request of their own."""
+        return any(fold(word) in self._new_request for word in rest.split()[:1])
 
     def _has_stop(self, words: Sequence[str]) -> bool:
         if not self._stops.isdisjoint(words):

@@ -110,13 +110,21 @@ class PactNode(LifecycleNode, Generic[S]):
         self,
         kind: type,
         topic: str,
-        callback: Callable[[Any], object],
+        callback: Callable[..., object],
         qos: QoSProfile = EVENTS,
+        with_info: bool = False,
         **options: Any,
     ) -> Subscription:
-        subscription: Subscription = self.create_subscription(
-            kind, topic, lambda message: self.guarded(topic, callback, message), qos, **options
-        )
+        """`with_info` passes the middleware's notes too; Humble has none to give."""
+
+        def plain(message: Any) -> None:
+            self.guarded(topic, callback, message, *([None] if with_info else []))
+
+        def informed(message: Any, info: Any) -> None:
+            self.guarded(topic, callback, message, info)
+
+        receive: Any = informed if with_info and hasattr(Subscription, "CallbackType") else plain
+        subscription: Subscription = self.create_subscription(kind, topic, receive, qos, **options)
         self._owned.append(lambda: self.destroy_subscription(subscription))
         return subscription
 
@@ -127,13 +135,7 @@ class PactNode(LifecycleNode, Generic[S]):
         callback: Callable[[Any], object],
         qos: QoSProfile = EVENTS,
     ) -> Subscription:
-        def read(message: String) -> None:
-            record = records.loads(message.data)
-            if not isinstance(record, kind):
-                raise UserError(f"a {record.__struct_config__.tag} record does not belong here")
-            callback(record)
-
-        return self.subscribe(String, topic, read, qos)
+        return self.subscribe(String, topic, lambda m: callback(read_record(m, kind)), qos)
 
     def every(self, seconds: float, callback: Callable[[], object], *, wall: bool = False) -> Timer:
         """A timer on ROS time, or with `wall` on one that runs even while `/clock` stands still."""
@@ -241,6 +243,13 @@ class PactNode(LifecycleNode, Generic[S]):
         report = DiagnosticArray(status=[status])
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
+
+
+def read_record(message: String, kind: type | UnionType) -> Any:
+    record = records.loads(message.data)
+    if not isinstance(record, kind):
+        raise UserError(f"a {record.__struct_config__.tag} record does not belong here")
+    return record
 
 
 def _outcome(success: bool) -> TransitionCallbackReturn:

@@ -1,11 +1,12 @@
-"""Subscriptions that a thread of the node reads by itself, in the order of arrival.
+"""Subscriptions that the node reads by itself, in the order of arrival.
 
-The executor takes one message of each topic in turn, so a switch would overtake the audio that
-waits before it. It also spends more time on a block of audio than the recogniser does.
+The executor takes one message of each topic in turn, so a yes would overtake the words that
+wait before it. It also spends more time on a block of audio than the recogniser does.
 """
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.callback_groups import CallbackGroup
@@ -46,6 +47,25 @@ class Inbox:
         return in_order({topic: _drain(one) for topic, one in self._subscriptions.items()})
 
 
+class OrderedSubscriptions:
+    """The same order on the executor's thread: any message makes it take all that wait."""
+
+    def __init__(
+        self, node: PactNode[Any], topics: Mapping[str, type], callback: Callable[[str, Any], None]
+    ) -> None:
+        self._node, self._callback = node, callback
+        self._subscriptions = {
+            topic: node.subscribe(kind, topic, partial(self._deliver, topic), with_info=True)
+            for topic, kind in topics.items()
+        }
+
+    def _deliver(self, topic: str, message: Any, info: Mapping[str, int] | None) -> None:
+        waiting = {name: list(_drain(one)) for name, one in self._subscriptions.items()}
+        waiting[topic].insert(0, (message, _arrived(info) if info else 0.0))
+        for arrival in in_order(waiting):
+            self._node.guarded(arrival.topic, self._callback, arrival.topic, arrival.message)
+
+
 def in_order(topics: Mapping[str, Iterable[tuple[Any, float]]]) -> list[Arrival]:
     """A message that had to be sent again arrives after its successors, yet stays before them."""
     arrivals = []
@@ -60,4 +80,8 @@ def in_order(topics: Mapping[str, Iterable[tuple[Any, float]]]) -> list[Arrival]
 def _drain(subscription: Any) -> Iterator[tuple[Any, float]]:
     while taken := subscription.handle.take_message(subscription.msg_type, False):
         message, info = taken
-        yield message, info["received_timestamp"] / 1e9 or time.time()  # some middleware gives 0
+        yield message, _arrived(info)
+
+
+def _arrived(info: Mapping[str, int]) -> float:
+    return info["received_timestamp"] / 1e9 or time.time()  # some middleware gives 0

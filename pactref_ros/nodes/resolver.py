@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Iterable
+from types import UnionType
+from typing import Any
 
 from msgspec.structs import replace
 from std_msgs.msg import Bool, String
@@ -14,13 +16,21 @@ from pactref_ros.dialogue.offline import open_conversation, store_of
 from pactref_ros.dialogue.ordering import Restart, Sequencer, TypedFirst
 from pactref_ros.dialogue.settings import DialogueSettings
 from pactref_ros.dialogue.trial import Trial
-from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode
+from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode, read_record
 from pactref_ros.nodes.dialogue_topics import DialogueTopics
+from pactref_ros.nodes.inbox import OrderedSubscriptions
 from pactref_ros.records import Feedback, Game, Input, Partner, Resolution, Scene, Utterance
 from pactref_ros.resolver.model import Model
 
 _TICK = 0.1  # seconds
 _ACKNOWLEDGE_EVERY = 32  # records of a bag
+_RECORDS: dict[str, type | UnionType] = {
+    "scene": Scene,
+    "control": Game | Partner,
+    "speech/fluent": Utterance,
+    "feedback": Feedback,
+}
+_INPUTS = {**dict.fromkeys(("text", *_RECORDS, "correct"), String), "confirm": Bool}
 
 
 class ResolverNode(PactNode[DialogueSettings]):
@@ -39,16 +49,9 @@ class ResolverNode(PactNode[DialogueSettings]):
         self._replayed: Conversation | None = None
         self._sequencer, self._typed_first = Sequencer(), TypedFirst()
         self._out = DialogueTopics(self, self._model)
-        # Of messages that wait together, the executor takes the earlier subscription's first.
-        self.subscribe(String, "text", self._on_text)
         self.subscribe(Bool, "stop", self._on_stop)
         self.subscribe(String, "arm/failed", self._on_failed_take)
-        self.subscribe_records("scene", Scene, self._receive)
-        self.subscribe(Bool, "confirm", lambda m: self._receive(Feedback(correct=m.data)))
-        self.subscribe(String, "correct", lambda m: self._receive(Feedback(piece=m.data.strip())))
-        self.subscribe_records("feedback", Feedback, self._receive)
-        self.subscribe_records("control", Game | Partner, self._receive)
-        self.subscribe_records("speech/fluent", Utterance, self._receive)
+        self._inbox = OrderedSubscriptions(self, _INPUTS, self._on_message)
         self.every(_TICK, self._tick, wall=True)
 
     def start(self) -> None:
@@ -67,8 +70,14 @@ class ResolverNode(PactNode[DialogueSettings]):
             return Health(ERROR, problem, values)
         return Health(OK, "listening", values) if pieces else Health(WARN, "no pieces", values)
 
-    def _on_text(self, message: String) -> None:
-        if message.data.strip():
+    def _on_message(self, topic: str, message: Any) -> None:
+        if topic == "confirm":
+            self._receive(Feedback(correct=message.data))
+        elif topic == "correct":
+            self._receive(Feedback(piece=message.data.strip()))
+        elif topic in _RECORDS:
+            self._receive(read_record(message, _RECORDS[topic]))
+        elif message.data.strip():
             self._typed_first.typed(time.monotonic())
 
     def _on_stop(self, message: Bool) -> None:

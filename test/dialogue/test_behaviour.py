@@ -51,6 +51,14 @@ def test_it_asks_by_what_tells_twins_apart():
     assert talk.questions == [f"Das blaue L {where}?"]
 
 
+@pytest.mark.parametrize("answer", ["bottom right", "the one on the right", "the right one"])
+def test_the_answer_to_its_question_chooses_among_the_pieces_in_doubt(answer):
+    talk = Talk("en", replace(TWINS, pieces=(*TWINS.pieces, piece("U", "yellow", 0.99, 0.99))))
+    talk.say("the blue l")
+    assert talk.say(answer).piece == "L2"
+    assert talk.say("the yellow u").piece == "U"
+
+
 def test_it_asks_in_the_partners_own_words():
     talk = Talk("en", TWINS)
     for name, twin in (("the wibble", "L1"), ("the zorp", "L2"), ("the red cross", "X")):
@@ -121,6 +129,12 @@ def test_a_pick_waits_for_a_hand_to_leave():
         ("en", ["the red cross", "yes", "below the orange L"], (0.5, 0.8)),
         ("de", ["nimm das kreuz und leg es unten links hin", "ja"], (0.1, 0.9)),
         ("de", ["leg das Kreuz unter das orange L", "ja"], (0.5, 0.8)),
+        ("en", ["the cross goes bottom left", "yes"], (0.1, 0.9)),
+        ("en", ["put the cross top right", "no, bottom left", "yes"], (0.1, 0.9)),
+        ("en", ["put the cross not at the top but bottom left", "yes"], (0.1, 0.9)),
+        ("en", ["move the piece at the top left to the bottom right", "yes"], (0.9, 0.9)),
+        ("de", ["das Kreuz kommt nach unten links", "ja"], (0.1, 0.9)),
+        ("de", ["leg das Teil oben links nach unten links", "ja"], (0.1, 0.9)),
         ("de", ["das rote kreuz", "ja", "leg es nach unten links"], (0.1, 0.9)),
     ],
 )

@@ -63,6 +63,31 @@ def test_a_no_and_the_right_piece_may_overtake_each_other(no_first):
     assert talk.commands[-1] == "take L"
 
 
+def test_a_yes_does_not_overrule_the_piece_that_was_pointed_at():
+    talk = Talk()
+    talk.say("the red one")
+    talk.answer(piece="L")
+    talk.answer(correct=True)
+    assert (talk.lessons, talk.picks) == (["the red one is L"], ["L"])
+
+
+def test_one_partners_late_feedback_does_not_wait_for_the_next_ones_words():
+    talk = Talk()
+    talk.say("the red cross", id="1")
+    talk.send(Partner("bob"))
+    talk.answer(piece="X", utterance="1")
+    talk.say("the wibble", id="1")
+    assert (talk.lessons, talk.picks) == ([], [])
+
+
+def test_feedback_does_not_wait_for_ever():
+    talk = Talk()
+    talk.answer(correct=True, utterance="1")
+    talk.wait(5000)
+    talk.say("the red cross", id="1")
+    assert (talk.lessons, talk.picks) == ([], [])
+
+
 def test_early_feedback_waits_for_the_final_words():
     talk = Talk()
     talk.say("the green", id="a", final=False)
@@ -76,7 +101,7 @@ def test_a_yes_to_half_a_sentence_does_not_hold_for_another_piece():
     talk = Talk()
     talk.answer(correct=True, choice=talk.say("the red", id="a", final=False).choice)
     talk.say("the yellow u", id="a")
-    assert talk.lessons == []
+    assert (talk.lessons, talk.picks) == ([], [])
 
 
 def test_a_wrong_confirmation_can_be_undone_or_put_right():

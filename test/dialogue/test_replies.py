@@ -96,9 +96,69 @@ def test_a_no_right_after_a_yes_undoes_it_and_a_later_one_does_not():
         talk.say("the red cross")
         talk.say("yes")
         talk.wait(pause)
+        talk.say("thanks")
         talk.say("no")
         assert talk.commands[:3] == ["hover X", "take X", "cancel"]
         assert talk.lessons == [lesson]
+
+
+REFUSALS = {
+    "en": "no good; wrong, okay; yes, I mean no; yes, don't take it; yeah I don't think so; "
+    "yes I meant the green T; yeah the other one",
+    "de": "nee okay; nee genau; ja ich meine nein; ja also das wollte ich nicht; "
+    "ja ich meinte das grüne T",
+}
+
+
+@pytest.mark.parametrize(
+    ("lang", "words"), [(lang, w) for lang, all_ in REFUSALS.items() for w in all_.split("; ")]
+)
+def test_a_refusal_with_a_yes_word_in_it_confirms_nothing(lang, words):
+    talk = Talk(lang)
+    talk.say({"en": "the red cross", "de": "das rote kreuz"}[lang])
+    talk.say(words)
+    assert talk.picks == []
+    assert all(" is not " in lesson for lesson in talk.lessons)
+
+
+@pytest.mark.parametrize("words", ["yes the cross", "yes take it", "yes that one", "okay thanks"])
+def test_a_yes_may_say_more(words):
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say(words)
+    assert (talk.picks, talk.commands) == (["X"], ["hover X", "take X"])
+
+
+def test_never_mind_drops_the_request_and_teaches_nothing():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say("never mind")
+    talk.say("okay")
+    assert (talk.commands, talk.lessons) == (["hover X", "cancel"], [])
+    talk.say("the wibble")
+    talk.say("forget it, take the yellow u")
+    talk.say("yes")
+    assert talk.lessons == ["the yellow u is U"]
+
+
+def test_no_stop_both_refuses_and_halts_and_no_go_releases_nothing():
+    talk = Talk()
+    talk.say("the red cross")
+    talk.say("no, stop")
+    assert (talk.halts, talk.lessons) == ([True], ["the red cross is not X"])
+    talk.say("no go")
+    assert talk.halts == [True]
+
+
+def test_go_on_revives_an_old_choice_only_after_a_stop():
+    for stop, picks in (("stop", ["X"]), ("mhm", [])):
+        talk = Talk()
+        talk.say("the red cross")
+        talk.say(stop)
+        talk.wait(100)
+        talk.say("go on")
+        talk.say("yes")
+        assert talk.picks == picks
 
 
 def test_yes_and_the_next_request_in_one_breath():
@@ -116,6 +176,7 @@ def test_stop_halts_on_a_partial_and_only_go_on_releases():
     talk.say("stop")
     talk.say("yes")
     assert (talk.halts[-1], talk.picks) == (True, [])
+    talk.wait(30)
     talk.say("go on")
     talk.wait(0.1)
     assert (talk.halts[-1], talk.picks) == (False, ["X"])

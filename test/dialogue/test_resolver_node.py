@@ -84,6 +84,22 @@ def test_feedback_that_overtakes_its_words_still_answers_them(graph):
     assert [robot.say(name).piece for name in ("the wibble", "the zorp")] == ["L", "U"]
 
 
+def test_messages_that_wait_together_are_taken_in_the_order_of_sending(graph):
+    robot = Robot(graph)
+    robot.say("the red cross")
+    script = [
+        ("confirm", Bool(data=True)),
+        ("text", "the wibble"),
+        ("control", Partner("bob")),
+        ("correct", "U"),
+        ("text", "the zorp"),
+        ("correct", "L"),
+    ]
+    for topic, message in script:
+        graph.send(topic, message)
+    assert robot.confirmed(2) == [("the red cross", "X"), ("the zorp", "L")]
+
+
 def test_malformed_messages_are_logged_with_their_cause_and_skipped(graph):
     robot = Robot(graph)
     causes = {

@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -42,6 +43,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     use_one_core()
+    # A script's background job inherits "ignore", and could not be ended cleanly.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     arguments = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="pactref", description="Pick the puzzle piece that a person means.")
     parser.add_argument("--version", action="version", version=__version__)

@@ -64,7 +64,7 @@ class Interpreter:
     def read_answer(
         self, request: Utterance, earlier: Reading, ruled_out: Set[str]
     ) -> tuple[Reading, ...]:
-        """After "the cross", of two, "the right one" is the right cross, not the rightmost piece."""
+        """After "the cross", of two, "the right one" is a cross, not the rightmost piece."""
         readings = self.read(request, ruled_out)
         target = target_of(readings)
         rivals = {piece for piece, p in earlier.scores.items() if p >= _IN_THE_RUNNING}

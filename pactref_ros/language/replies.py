@@ -60,7 +60,7 @@ class Replies:
         return self.split(text).reply == "stop"
 
     def split(self, text: str) -> Split:
-        """The reply, and the words after it. Of several, the one that moves the arm least counts."""
+        """The reply, and the words after it. Of several, the safest counts."""
         words = tokenize(text)
         folded = list(map(fold, words))
         replies, length = self._opening(folded)

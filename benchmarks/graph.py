@@ -74,7 +74,9 @@ def latency(_):
         client = stack.enter_context(closing(Client("pactref", processes.check)))
         ours, bare = client.collect(String, "resolution"), client.collect(String, "bare_out")
         client.wait_ready(processes.running)
-        client.pause(2)
+        while not client.waited(lambda: bare, 0.5):
+            client.send("bare_in", "are you there?")
+        client.pause(0.5)
         for copies in (1, 10):
             client.send("scene", table(copies))
             times = []
@@ -115,7 +117,7 @@ def load(seconds):
     sound = np.concatenate([speaker.say(s, pause=2.0) for line in lines for s in (line, "yes")])
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         params = Path(folder, "params.yaml")
-        params.write_text("/**/table:\n  ros__parameters:\n    rate: 30.0\n")
+        params.write_text("/**/table:\n  ros__parameters:\n    rate: 30.0\n    idle_rate: 30.0\n")
         graph = GraphSettings(
             lang="en",
             speech="topic",

@@ -14,7 +14,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
-from rclpy.publisher import Publisher
+from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
@@ -96,7 +96,9 @@ class PactNode(LifecycleNode, Generic[S]):
         return self.get_clock().now().nanoseconds / 1e9
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> Publisher:
-        publisher: Publisher = self.create_publisher(kind, topic, qos)
+        # Each default QoS event handler is more for the executor to poll on every message.
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        publisher: Publisher = self.create_publisher(kind, topic, qos, event_callbacks=quiet)
         self._owned.append(lambda: self.destroy_publisher(publisher))
         return publisher
 

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 
 from pactref_ros.errors import UserError
@@ -14,10 +15,6 @@ from pactref_ros.threads import use_one_core
 
 PARENT = "PACTREF_PARENT_PID"  # where set, the node ends with that process
 _SENDS_IMAGES = ("table", "detector")
-_DDS_PROFILE = (
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
-)  # new and old name
 
 
 def main() -> int:
@@ -32,8 +29,8 @@ def run(name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ending.set())
     use_one_core()
-    if name in _SENDS_IMAGES and not any(map(os.environ.get, _DDS_PROFILE)):
-        os.environ.update(dict.fromkeys(_DDS_PROFILE, str(config_folder() / "fastdds_images.xml")))
+    if name in _SENDS_IMAGES:
+        _make_room_for_images()
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
@@ -68,6 +65,14 @@ def run(name: str) -> int:
         executor.shutdown()
         node.destroy_node()
         rclpy.try_shutdown()
+
+
+def _make_room_for_images() -> None:
+    # Fast DDS 3, which came with rclpy 9, renamed the variable and warns about the old name.
+    old, new = (f"{prefix}_DEFAULT_PROFILES_FILE" for prefix in ("FASTRTPS", "FASTDDS"))
+    if not (os.environ.get(old) or os.environ.get(new)):
+        renamed = int(version("rclpy").partition(".")[0]) >= 9
+        os.environ[new if renamed else old] = str(config_folder() / "fastdds_images.xml")
 
 
 if __name__ == "__main__":

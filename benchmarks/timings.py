@@ -1,6 +1,6 @@
 """Times every feature through each interface, small and large, beside its baseline or floor.
 
-python -m benchmarks.timings ROOT DATA
+python benchmarks/timings.py ROOT DATA
 
 ROOT is a clone of PentoRef, and DATA the folder with photos/. Run it on an idle machine.
 """
@@ -9,6 +9,7 @@ import argparse
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 
 def main():
@@ -28,7 +29,7 @@ def main():
     failed = []
     for title, (module, *arguments) in runs.items():
         print(f"\n== {title}", flush=True)
-        command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
+        command = [sys.executable, Path(__file__).with_name(f"{module}.py"), *arguments]
         if subprocess.run(command, env={**os.environ, "PACTREF_DATA": options.data}).returncode:
             failed.append(module)
     sys.exit(f"failed: {', '.join(failed)}" if failed else 0)

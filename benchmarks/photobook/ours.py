@@ -38,7 +38,7 @@ def ranks(model: RankerModel, games: Iterable[Game]) -> Iterator[int]:
 
 @cache
 def _scene(candidates: tuple[int, ...]) -> Scene:
-    return Scene(tuple(Piece(str(image), shape=f"photo-{image}") for image in candidates))
+    return Scene(tuple(Piece(str(image), shape=f"photo{image}") for image in candidates))
 
 
 def dialogue(game: Game) -> Dialogue:

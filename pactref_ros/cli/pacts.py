@@ -95,6 +95,6 @@ def _export_csv(rows: list[Row]) -> None:
     writer.writerow(Row.__struct_fields__)
     for row in rows:
         writer.writerow(
-            f"'{cell}" if cell and cell.startswith(_FORMULA_SIGNS) else cell
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_SIGNS) else cell
             for cell in msgspec.structs.astuple(row)
         )

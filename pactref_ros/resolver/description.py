@@ -44,7 +44,8 @@ class Description:
         return "determiner" in self.marks and self.gender != "indefinite"
 
     def is_pronoun(self) -> bool:
-        return not (self.terms or self.noun or self.stray or self.excluded or self.is_located())
+        says_more = self.terms or self.noun or self.stray or self.excluded or self.is_located()
+        return not (says_more or "passing" in self.marks)
 
     def absorb(self, other: "Description") -> None:
         """Take in a further phrase about the same piece."""

@@ -104,7 +104,12 @@ class Holders:
         due += self._renamings(due)
         for pact, _ in due:
             pact.recalled = True
-        return [(pact.row.text, shares) for pact, shares in sorted(due, key=lambda d: d[0].serial)]
+        # Refusals are not kept. Two confirmations in a row settle a name just as they do.
+        return [
+            (pact.row.text, shares)
+            for pact, shares in sorted(due, key=lambda d: d[0].serial)
+            for _ in range(1 + pact.row.corrected)
+        ]
 
     def _renamings(
         self, due: list[tuple[Pact, dict[str, float]]]

@@ -13,10 +13,11 @@ from pactref_ros.language.files import section
 from pactref_ros.language.formation import vocabulary
 from pactref_ros.language.words import fold
 from pactref_ros.resolver.concepts import COLOUR_FITS, DIRECTIONS, SHAPE_FITS
+from pactref_ros.resolver.table import LAST_WORD
 
 _MARKERS = (
     "thing", "target", "reference", "other", "same", "not", "of", "preposition", "with", "and",
-    "or", "is", "which", "take", "put", "next", "filler",
+    "or", "is", "which", "take", "put", "next", "passing", "like", "filler",
 )  # fmt: skip
 _CONCEPTS: dict[str, Collection[str] | None] = {
     "colour": COLOUR_FITS,
@@ -35,11 +36,12 @@ _CONCEPTS: dict[str, Collection[str] | None] = {
 }
 _AFFIXES = ("endings", "letter_endings", "suffixes")
 _IN_COMPOUNDS = {"colour", "shade", "shape", "thing", "region", "target", "reference"}
-_INFLECTED = _IN_COMPOUNDS | {"place", "extreme", "ordinal", "other", "same"}
+_INFLECTED = _IN_COMPOUNDS | {"place", "extreme", "ordinal", "other", "same", "passing"}
 _LOOKS = ("colour", "shape")
 _BEFORE_NOUN = {"determiner", "colour", "shade", "other", "same", "extreme", "ordinal"}
 _NOT_AFTER_NOUN = {"determiner", "colour", "shade", "take", "put", "next"}
 _SHORTEST_STEM = 4
+_LONGEST_LABEL = 4  # words
 _LONGEST_WORD = 40  # letters; anything longer is not analysed
 
 
@@ -99,7 +101,9 @@ class Lexicon:
                 if at + size <= len(folded) and "_".join(folded[at : at + size]) in self._sure:
                     word, end = "_".join(folded[at : at + size]), at + size
                     break
-            meanings = (("label", word),) if word in labels else self._analyse(word)
+            meanings = self._analyse(word)
+            if labels and (label := _label_at(folded, at, labels, meanings[0][0] == "word")):
+                meanings, end = (("label", label[0]),), at + label[1]
             if word in self._in_phrase and self._is_noun(tokens, folded[end : end + 1]):
                 meanings = (self._in_phrase[word],)
             for kind, value in meanings:
@@ -119,7 +123,8 @@ class Lexicon:
         return word
 
     def _enter(self, entry: str, kind: str, concept: str) -> None:
-        meaning = {"marker": concept, "letter": "shape"}.get(kind, kind), concept
+        marker = "filler" if concept == "like" else concept  # it only announces a name
+        meaning = {"marker": marker, "letter": "shape"}.get(kind, kind), concept
         if entry.endswith("?"):
             self._in_phrase[entry[:-1]] = meaning
             return
@@ -209,6 +214,16 @@ class Lexicon:
         for size in range(_SHORTEST_STEM, len(stem) - 1):
             missed |= {self._looks[p]: 1 for p in (stem[:size], stem[-size:]) if p in self._looks}
         return tuple(missed.items())
+
+
+def _label_at(
+    words: Sequence[str], at: int, labels: Collection[str], is_free: bool
+) -> tuple[str, int] | None:
+    """The label that starts here, and its length. `is_free`: the lexicon lacks the first word."""
+    for size in range(min(_LONGEST_LABEL, len(words) - at), 0, -1):
+        if (joined := "".join(words[at : at + size])) in labels:
+            return joined, size
+    return (LAST_WORD + words[at], 1) if is_free and LAST_WORD + words[at] in labels else None
 
 
 def _is_letter(meaning: _Meaning) -> bool:

@@ -18,6 +18,8 @@ __all__ = ["PartnerResolver", "default_store"]
 
 _log = logging.getLogger(__name__)
 
+_NO_REFUSAL: tuple[str | None, str | None] = None, None
+
 
 class _Lesson(NamedTuple):
     inner: object
@@ -45,6 +47,7 @@ class PartnerResolver:
         self._unwritten: list[Callable[[PactStore], None]] = []
         self._met: dict[str, list[Row]] = {}  # named partners, where there is no store
         self._holders = Holders([])
+        self._refusal = _NO_REFUSAL  # the latest: its words and its piece
         self.problem: str | None = None
         self.resumed, self.partner = (
             self._store.resume(run) if self._store and run else (False, None)
@@ -109,7 +112,10 @@ class PartnerResolver:
         inner = self._current().confirm(reading, piece)
         if not reading.evidence.get("naming", True):
             return _Lesson(inner, self._resolver, self._holders, None)
-        row = Row(self.partner, reading.text, piece, *self._labels.get(piece, (None, None)))
+        shape, colour = self._labels.get(piece, (None, None))
+        text, refused = self._refusal
+        corrected, self._refusal = text == reading.text and refused != piece, _NO_REFUSAL
+        row = Row(self.partner, reading.text, piece, shape, colour, corrected=corrected)
         pact = self._holders.add(row, self._looks)
 
         def add(store: PactStore) -> None:
@@ -120,11 +126,13 @@ class PartnerResolver:
         return _Lesson(inner, self._resolver, self._holders, pact)
 
     def reject(self, reading: Reading, piece: str) -> object:
+        self._refusal = reading.text, piece
         return _Lesson(self._current().reject(reading, piece), self._resolver, self._holders, None)
 
     def retract(self, lesson: object) -> None:
         assert isinstance(lesson, _Lesson)
         lesson.resolver.retract(lesson.inner)
+        self._refusal = _NO_REFUSAL
         if pact := lesson.pact:
             pact.retracted = True
             self._write(lambda store: store.remove(pact.number) if pact.number else None)
@@ -142,6 +150,7 @@ class PartnerResolver:
 
     def _begin(self, rows: list[Row]) -> None:
         self._holders = Holders(rows)
+        self._refusal = _NO_REFUSAL
         self._labels: dict[str, tuple[str | None, str | None]] = {}
         self._start_again(trust_ids=True)
 

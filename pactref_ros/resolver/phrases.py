@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pactref_ros.resolver.description import Description
 from pactref_ros.resolver.lexicon import Token
 
-_ADJECTIVES = {"colour", "shade", "other", "same", "ordinal", "extreme"}
+_ADJECTIVES = {"colour", "shade", "other", "same", "passing", "ordinal", "extreme"}
 _NOUNS = {"shape", "label", "word", "thing", "target", "reference"}
 _WITHIN_PHRASE = {("not", "colour"), *(("filler", kind) for kind in _ADJECTIVES)}
 

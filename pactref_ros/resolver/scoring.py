@@ -21,6 +21,7 @@ SPACE = slice(ROW[space.FEATURES[0]], ROW[space.FEATURES[-1]] + 1)
 WORDING = slice(ROW[wording.FEATURES[0]], None)
 _DISCOURSE = ROW[discourse.FEATURES[0]]
 _HISTORY = ROW[discourse.FEATURES[-1]] + 1  # the rows before this come from pacts and discourse
+_SALIENCE = slice(_DISCOURSE, ROW["just refused"])
 _BY_TERMS = [row for row in range(_DISCOURSE) if row != ROW["refused"]]
 
 _HISTORY_WHEN_LOCATED = 0.15  # who says where a piece lies does not rely on its name
@@ -114,6 +115,8 @@ class Scorer:
             features[_DISCOURSE:_HISTORY] *= _HISTORY_WHEN_PLAIN
             features[ROW["sounds like"]] *= _HISTORY_WHEN_PLAIN
             features[ROW["other words"]] *= _HISTORY_WHEN_PLAIN
+        elif sense.all_rare and said.article and any(supports):
+            features[_SALIENCE] *= _HISTORY_WHEN_PLAIN
         vague = vague and "other" not in said.marks
         contexts = (
             True, looks.noisy, vague, vague and said.is_pronoun(), now.landmark, "take" in lead,
@@ -136,6 +139,9 @@ class Scorer:
             settled = settled if sense.rarity > 0.5 else []
         if settled:
             self._settle(scored, settled)
+        if sense.rarity == 1 and (rivals := self._called_another_colour(said, sense)):
+            features[:_HISTORY, rivals] = 0.0
+            features[ROW["refused"], rivals], refused = 1.0, True
         if refused:
             scored.narrow(1 - 0.9 * features[ROW["refused"]])
         for excluded in said.excluded:
@@ -174,6 +180,8 @@ class Scorer:
     def _settle(self, scored: Scored, settled: list[int]) -> None:
         """A settled name wins over its earlier holders, and over what its words mean to others."""
         sense = scored.sense
+        if len(settled) > 1 and sense.rarity > 0.5:  # which twin has it, no recent mention can tell
+            scored.features[_SALIENCE] = 0.0
         for i in settled:
             misfit = sense.fit[i] < ACCEPTABLE * sense.best_fit
             if misfit:
@@ -183,6 +191,21 @@ class Scorer:
                 scored.features[ROW["settled"], i] += _RENAMING
             if sense.rarity > 0.5 or sense.fit[i] < sense.best_fit / 2:
                 scored.settled = settled
+
+    def _called_another_colour(self, said: Description, sense: Sense) -> list[int]:
+        """Where no colours are detected, "the red mug" still rules that piece out as the blue."""
+        colours = {
+            term
+            for term, grounding in zip(said.terms, sense.groundings, strict=True)
+            if term[0] == "colour" and grounding.fit is None
+        }
+        rivals = []
+        for i, piece in enumerate(self._looks.ids if colours else ()):
+            history = self.pacts.history.get(piece, ())
+            called = {term for past in history for term in past.said.terms if term[0] == "colour"}
+            if called and called.isdisjoint(colours):
+                rivals.append(i)
+        return rivals
 
     def _by_wording(self, scored: Scored, said: Description) -> None:
         """The wording holds every term, so what pacts say of single terms would count twice."""

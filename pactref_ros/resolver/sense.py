@@ -31,9 +31,8 @@ class Sense:
         self.unheard_of = bool(groundings) and all(
             g.rarity == 1 and g.fit is None for g in groundings
         )
-        self.coined = any(len(value) > 2 for _, value in terms) and all(
-            g.rarity > _COINED and g.fit is None for g in groundings
-        )
+        self.all_rare = bool(groundings) and all(g.rarity > _COINED for g in groundings)
+        self.coined = self.all_rare and not self.grounded and any(len(v) > 2 for _, v in terms)
         self.fit = self._combined(grounding.fit for grounding in groundings)
         self.best_fit = float(self.fit.max())
         self.rarity = max((grounding.rarity for grounding in groundings), default=0.0)
@@ -68,15 +67,15 @@ class Sense:
         if not any(supports):
             return self.fit
         fits = []
-        for grounding, support in zip(self.groundings, supports, strict=True):
+        for kind, grounding, support in zip(self._kinds, self.groundings, supports, strict=True):
             fit = grounding.fit
             if agreed := [i for i, strength in support.items() if strength > 1]:
-                if fit is not None:
+                if grounding.rarity > 0.3 and (fit is None or kind == "word"):
+                    fit = np.full(self._n, 0.15)  # a name, whichever other word it nearly spells
+                    fit[agreed] = 1.0
+                elif fit is not None:
                     fit = fit.copy()
                     fit[agreed] = np.maximum(fit[agreed], max(_AGREED, grounding.rarity))
-                elif grounding.rarity > 0.3:
-                    fit = np.full(self._n, 0.15)
-                    fit[agreed] = 1.0
             fits.append(fit)
         return self._combined(fits)
 

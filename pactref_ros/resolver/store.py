@@ -14,16 +14,18 @@ import msgspec
 
 from pactref_ros.errors import UserError
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION = 0x50414354  # "PACT", in the file's header
 _PATIENCE = 1.0  # seconds to wait for another writer
 
+_ADD_CORRECTED = "ALTER TABLE pacts ADD corrected INTEGER NOT NULL DEFAULT 0"  # new in format 2
 _SCHEMA = (
     # An unnamed partner's pacts have a run and no partner.
     """CREATE TABLE pacts (
         id INTEGER PRIMARY KEY AUTOINCREMENT, partner_key TEXT, partner TEXT, run TEXT,
         text TEXT NOT NULL, piece TEXT NOT NULL, shape TEXT, colour TEXT,
         confirmed TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')))""",
+    _ADD_CORRECTED,
     "CREATE INDEX by_partner ON pacts (partner_key, run)",
     "CREATE TABLE runs (run TEXT PRIMARY KEY, partner TEXT)",
     f"PRAGMA application_id = {_APPLICATION}",
@@ -49,6 +51,7 @@ class Row(msgspec.Struct, frozen=True):
     shape: str | None
     colour: str | None
     confirmed: str = ""  # UTC, ISO 8601; the store fills it in
+    corrected: bool = False  # it put a no right
 
 
 def default_store() -> Path:
@@ -82,9 +85,14 @@ class PactStore:
         key = None if row.partner is None else partner_key(row.partner)
         with self._explained():
             added = self._db.execute(
-                "INSERT INTO pacts (partner_key, run, partner, text, piece, shape, colour)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (key, run if key is None else None, *msgspec.structs.astuple(row)[:5]),
+                "INSERT INTO pacts (partner_key, run, partner, text, piece, shape, colour,"
+                " corrected) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    key,
+                    run if key is None else None,
+                    *msgspec.structs.astuple(row)[:5],
+                    row.corrected,
+                ),
             )
         return added.lastrowid or 0
 
@@ -100,7 +108,8 @@ class PactStore:
             where, values = "partner_key IS NULL AND run = ?", [run]
         query = f"SELECT {', '.join(Row.__struct_fields__)} FROM pacts WHERE {where} ORDER BY id"
         with self._explained():
-            return [Row(*values) for values in self._db.execute(query, values)]
+            found = self._db.execute(query, values).fetchall()
+        return [msgspec.structs.replace(Row(*cells), corrected=bool(cells[-1])) for cells in found]
 
     def delete(self, partner: str | None, text: str | None = None) -> int:
         """A partner's pacts, or everyone's; with `text`, only that expression. Returns how many."""
@@ -145,12 +154,21 @@ class PactStore:
                     db.execute(statement)
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
             raise StoreError(f"{self._path} is another program's database, not a store of pacts")
-        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+        if self._format() > FORMAT:
             raise StoreError(f"{self._path} was written by a newer pactref: upgrade to read it")
+        if self._format() == 1:
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                if self._format() == 1:
+                    db.execute(_ADD_CORRECTED)
+                    db.execute(f"PRAGMA user_version = {FORMAT}")
         # A commit then survives a crash of the program without waiting for the disk.
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA secure_delete = ON")
+
+    def _format(self) -> int:
+        return self._db.execute("PRAGMA user_version").fetchone()[0]
 
     def _is_empty(self) -> bool:
         return not self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]

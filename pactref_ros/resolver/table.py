@@ -1,17 +1,19 @@
 """A scene as arrays: what each piece looks like, and where it lies."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pactref_ros.language.words import fold
+from pactref_ros.language.words import fold_phrase
 from pactref_ros.records import COLOURS, Piece, Scene, likeliest
 from pactref_ros.resolver.concepts import TYPICAL_RGB
 
 Vector = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+LAST_WORD = "~"  # marks the last word of a longer label
 
 _RGB_SPREAD = 45.0  # how far a piece's colour may lie from the typical one, in 8-bit steps
 _NOISY = 0.04  # mean probability that is not on the best label, above which a detector is noisy
@@ -35,12 +37,12 @@ class Looks:
 
     @cached_property
     def own_labels(self) -> dict[str, Vector]:
-        """Labels such as "spoon", which only the word that spells them can name."""
+        """Labels such as "coffee mug", which only their own words can name, or the last one."""
         found: dict[str, Vector] = {}
         for i, labels in (*enumerate(self.shapes), *enumerate(self.colours)):
             for label, p in labels.items():
-                if len(label) > 2 and label not in COLOURS:
-                    found.setdefault(fold(label), np.zeros(len(self.ids)))[i] += p
+                for key in label_keys(label):
+                    found.setdefault(key, np.zeros(len(self.ids)))[i] += p
         return found
 
     def replaces(self, earlier: "Looks") -> bool:
@@ -91,6 +93,16 @@ class Layout:
         nearest = np.sort(distance.min(1)[self.known])
         gap = float(np.clip(nearest[len(nearest) // 2], 0.02, 1.0))
         return np.nan_to_num(dx / gap), np.nan_to_num(dy / gap), np.maximum(distance / gap, 1e-6)
+
+
+@lru_cache(maxsize=1 << 12)
+def label_keys(label: str) -> tuple[str, ...]:
+    """None for a letter or a colour that the lexicon knows."""
+    words = fold_phrase(label)
+    if len(label) <= 2 or label in COLOURS or not words:
+        return ()
+    has_head = len(words) > 1 and words[-1].isalpha()
+    return "".join(words), *([LAST_WORD + words[-1]] if has_head else [])
 
 
 def look_of(piece: Piece) -> tuple[object, ...]:

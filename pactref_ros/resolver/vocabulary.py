@@ -73,6 +73,9 @@ def _likeness(heard: str, known: str) -> float:
     shorter, longer = sorted((heard, known), key=len)
     if len(shorter) >= 4 and (longer.startswith(shorter) or longer.endswith(shorter)):
         return 0.9
+    # Stemming may take a letter from a compound that it leaves on its short last part.
+    if len(shorter) == 4 and len(longer) >= 7 and longer.endswith(shorter[:-1]):
+        return 0.85
     allowed = (len(longer) >= 4) + (len(shorter) >= 7)
     distance = Levenshtein.distance(heard, known, score_cutoff=allowed)
     return 0.0 if distance > allowed else 1 - distance / len(longer)

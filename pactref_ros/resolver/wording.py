@@ -17,7 +17,7 @@ from pactref_ros.language.words import fold
 from pactref_ros.resolver.lexicon import lexicon
 from pactref_ros.resolver.novelty import Echoes
 from pactref_ros.resolver.pacts import Pacts
-from pactref_ros.resolver.table import Looks, Vector
+from pactref_ros.resolver.table import Looks, Vector, label_keys
 
 EXPERIENCE = (
     "wording",  # naive Bayes over stems
@@ -95,8 +95,7 @@ def _bagger(lang: str) -> _Bagger:
 
 
 def own_shapes(looks: Looks, piece: int) -> Tally:
-    shapes = looks.shapes[piece]
-    return {label: p for label, p in shapes.items() if fold(label) in looks.own_labels}
+    return {label: p for label, p in looks.shapes[piece].items() if label_keys(label)}
 
 
 def count(

@@ -40,7 +40,10 @@ def test_a_coinage_is_understood_from_its_parts(lang, text, piece):
         ("en", "the car seat sleeper", "the sleeper"),
         ("en", "the car seat sleeper", "car seat baby"),
         ("en", "take the lunch box", "the lunchbox"), ("en", "the catlady", "the lady"),
-        ("en", "the duck", "the ducky"), ("en", "the cactus", "the cactusy thing"),
+        ("en", "the duck", "the ducky"),
+        ("de", "der Weihnachtsbaum", "der Baum"), ("de", "der Baum", "der Weihnachtsbaum"),
+        ("de", "die Ente", "das Entchen"), ("en", "take the tea pot", "the teapot"),
+        ("en", "the cactus", "the cactusy thing"),
     ],
 )  # fmt: skip
 def test_one_confirmation_binds_a_name_in_its_other_forms(lang, taught, said, piece):
@@ -48,6 +51,33 @@ def test_one_confirmation_binds_a_name_in_its_other_forms(lang, taught, said, pi
     talk.teach(taught, piece)
     talk.teach("das kreuz" if lang == "de" else "the cross", "X")
     assert talk.say(said) == piece
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [("en", "take the last one"), ("de", "nimm das nächste"), ("de", "nimm das letzte Teil")],
+)
+def test_words_of_order_never_become_names(lang, text):
+    talk = Talk(TWELVE, lang)
+    talk.teach(text, "F")
+    assert talk.resolver.name_of("F") is None
+    talk.teach("das Kreuz" if lang == "de" else "the cross", "X")
+    assert talk.say(text) == "ask"
+
+
+def test_a_colour_in_a_name_counts_where_none_is_detected():
+    talk = Talk(Scene(tuple(map(Piece, "123"))))
+    talk.teach("the red mug", "1")
+    assert talk.say("the blue mug") == "ask"
+    talk.resolver.confirm(talk.reading, "2")
+    assert [talk.say(f"the {colour} mug") for colour in ("red", "blue")] == ["1", "2"]
+
+
+@pytest.mark.parametrize("label", ["coffee mug", "Coffee_Mug", "coffee-mug"])
+def test_a_label_of_several_words(label):
+    talk = Talk(Scene((Piece("a", "X", "red"), Piece("b", label), Piece("c", "tea spoon"))))
+    said = ("the coffee mug", "take the coffeemug", "the mug", "the tea spoon", "the red one")
+    assert list(map(talk.say, said)) == list("bbbca")
 
 
 def test_an_unknown_name_leans_toward_pieces_without_a_name():

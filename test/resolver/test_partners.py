@@ -249,3 +249,29 @@ def test_a_full_disk_is_reported_and_the_dialogue_goes_on(start):
     assert talk.say("the cactus") == "1"
     with pytest.raises(UserError, match="disk is full"):
         talk.resolver.close()
+
+
+def test_a_name_that_put_a_no_right_outlives_a_restart(start):
+    scene = table("u yellow U", "t green T", "x red X")
+    talk = start(scene, "anna")
+    assert talk.say("the bridge") == "u"
+    talk.no()
+    talk.resolver.confirm(talk.reading, "t")
+    assert start(scene, "anna").say("the bridge") == "t"
+
+
+def test_a_store_of_the_first_format_is_upgraded(start, path):
+    start(BEFORE, "anna").teach("the cactus", "1")
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("ALTER TABLE pacts DROP corrected; PRAGMA user_version = 1")
+    assert start(AFTER, "anna").say("the cactus") == "11"
+
+
+def test_confirming_one_twins_name_does_not_give_it_the_others(start):
+    talk = start(table("1 blue L", "2 blue L", "3 red X"), "anna")
+    talk.teach("the boot", "1")
+    talk.teach("the sock", "2")
+    talk = start(table("11 blue L", "12 blue L", "13 red X"), "anna")
+    talk.teach("the boot", "11")
+    assert talk.say("the sock") != "11"
+    assert talk.best == "12"

@@ -171,16 +171,19 @@ class Experience:
         return 1 / (1 + uses / _COMMON_USES)
 
     def _ground_word(self, term: Term, looks: Looks, rows: Vector, beside: Set[str]) -> Grounding:
+        stem, fit = term[1], None
+        rarity = self._rarity(f"{self._lang}:{stem}")
+        if self._counts.wording and not looks.has_known_labels:  # wording.py speaks for these
+            return Grounding(rows, None, [_UNSEEN_USES / 1000] * len(looks.ids), rarity)
         expected = self._expected(term, looks)
         rows[_WORD] = np.log(expected)
-        stem, fit = term[1], None
         if near := [miss for miss in self._nearest(stem) if miss[0][0] not in beside]:
             fits = [_fit(meant, looks) * _PER_LETTER ** (missed - 1) for meant, missed in near]
             rows[_NEAR] = np.log(_UNKNOWN / 2 + np.max(fits, 0))
             # Short words are a letter away from many names that people may coin.
             if len(stem) >= _SHORTEST_MISS and np.max(fits) > 2 * _PER_LETTER:
                 fit = np.maximum(np.max(fits, 0), ACCEPTABLE)
-        return Grounding(rows, fit, expected.tolist(), self._rarity(f"{self._lang}:{stem}"))
+        return Grounding(rows, fit, expected.tolist(), rarity)
 
     def _expected(self, term: Term, looks: Looks) -> Vector:
         key = term, looks.noisy

@@ -45,6 +45,11 @@ class Looks:
                     found.setdefault(key, np.zeros(len(self.ids)))[i] += p
         return found
 
+    @cached_property
+    def has_known_labels(self) -> bool:
+        """Some piece has a colour, or a shape that is no label of the detector's own."""
+        return any(self.colours) or not all(label_keys(s) for some in self.shapes for s in some)
+
     def replaces(self, earlier: "Looks") -> bool:
         """Most ids now stand for other pieces: a new table, or a tracker that started again."""
         changed = [

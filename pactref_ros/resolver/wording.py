@@ -161,11 +161,14 @@ class Wording:
         return rows, dict(zip(bag.keys[:stems], ratios.T, strict=False))
 
     def _uses(self, labels: Tally, keys: Sequence[str]) -> Vector:
-        uses = np.zeros(len(keys))
+        uses = None
         for label, p in labels.items():
             tally = self._tallies.get(self._prefix + label, {})
-            uses += p * np.fromiter(map(tally.get, keys, repeat(0.0)), float, len(keys))
-        return uses
+            found = np.fromiter(map(tally.get, keys, repeat(0.0)), float, len(keys))
+            if p != 1:
+                found *= p
+            uses = found if uses is None else uses + found
+        return np.zeros(len(keys)) if uses is None else uses
 
     def _history(
         self, words: Sequence[str], bag: Bag, pacts: Pacts, looks: Looks
@@ -179,8 +182,10 @@ class Wording:
                 for naming, weight in zip(history, weights, strict=True):
                     shared = bag.column.keys() & self._bag(naming.said.words).column.keys()
                     columns = [bag.column[key] for key in shared]
-                    echoes[i, columns] += weight
-                last[i, columns] = history[-1].weight
+                    if columns:
+                        echoes[i][columns] += weight
+                if columns:
+                    last[i][columns] = history[-1].weight
                 named[i] = sum(weights)
         return echoes, last, named
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pactref_ros.errors import UserError
-from pactref_ros.language import repairs
+from pactref_ros.language import contrasts, repairs
 from pactref_ros.language.incremental import Incremental, shared_start
 from pactref_ros.language.lexicon import LONGEST_PHRASE, Cue, Lexicon
 from pactref_ros.language.network import Network
@@ -95,13 +95,19 @@ class DisfluencyFilter:
         # The reparanda before one onset are rivals: together they show a repair, and one wins.
         total = np.bincount(found.onset, chance)
         threshold = _CLEAR if clear_only else self._lexicon.form.repair_threshold
+        reparanda = {}
         for onset in np.flatnonzero(total > threshold).tolist():
             best = np.argmax(chance * (found.onset == onset))
-            shown[onset] = tuple(
-                (onset - n, "repaired" if n <= found.last[best] else "filler")
-                for n in range(found.start[best], onset)
-                if cues[n] != Cue.FILLER
-            )
+            reparanda[onset] = range(found.start[best], found.last[best] + 1)
+        for onset in range(first, len(words)):
+            given_up = contrasts.swapped(words, cues, onset, self._lexicon) or reparanda.get(onset)
+            if given_up:
+                kept = contrasts.still_meant(words, cues, given_up, onset, self._lexicon)
+                shown[onset] = tuple(
+                    (onset - n, "repaired" if n in given_up else "filler")
+                    for n in range(given_up.start, onset)
+                    if cues[n] != Cue.FILLER and n not in kept
+                )
         return shown[first:]
 
 

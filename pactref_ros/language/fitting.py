@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import block_diag
 
 from pactref_ros.language.lexicon import Lexicon
 from pactref_ros.language.network import Floats, Ints, Network
@@ -32,12 +33,43 @@ class Recipe(NamedTuple):
     unit_dropout: float = 0.2
     word_dropout: float = 0.3  # hides which word it is, so that unseen words work
     language_dropout: float = 0.15  # leaves only word classes, so that unseen languages work
+    members: int = 3  # networks that are averaged, so that little depends on the seed
     seed: int = 0
 
 
 def fit(groups: Sequence[Examples], recipe: Recipe) -> Network:
     random = np.random.default_rng(recipe.seed)
-    features, views, slots = _index(groups)
+    index = _index(groups)
+    members = [_member(groups, *index, recipe, random) for _ in range(recipe.members)]
+    return _averaged(members, groups[0].slots.shape[1])
+
+
+def _averaged(members: Sequence[Network], slots: int) -> Network:
+    """One wider network, whose logits are the mean of theirs."""
+    dimensions = members[0].embeddings.shape[1]
+    # For each slot and then for the numbers: the rows of every member's hidden layer.
+    *words, numbers = zip(
+        *(np.split(m.hidden, dimensions * np.arange(1, slots + 1)) for m in members), strict=True
+    )
+    parameters = (
+        np.hstack([member.embeddings for member in members]),
+        np.vstack([*(block_diag(*rows) for rows in words), np.hstack(numbers)]),
+        np.hstack([member.hidden_bias for member in members]),
+        np.vstack([member.output for member in members]) / len(members),
+        np.mean([member.output_bias for member in members], axis=0),
+    )
+    # Stored models have half precision, and must behave as this one does.
+    return Network(members[0].features, *(p.astype(np.float16).astype("f") for p in parameters))
+
+
+def _member(
+    groups: Sequence[Examples],
+    features: list[str],
+    views: sparse.csr_matrix,
+    slots: Ints,
+    recipe: Recipe,
+    random: np.random.Generator,
+) -> Network:
     numbers = np.concatenate([group.numbers for group in groups])
     targets = np.concatenate([group.targets for group in groups])
     weights = np.concatenate([group.weights for group in groups])[:, None] / np.float32(_BATCH)
@@ -86,8 +118,7 @@ def fit(groups: Sequence[Examples], recipe: Recipe) -> Network:
             error.sum(axis=0),
         ]
         optimiser.step(gradients, recipe.rate * (1 - step / len(batches)))
-    # Stored models have half precision, and must behave as this one does.
-    return Network(network.features, *(p.astype(np.float16).astype("f") for p in parameters))
+    return network
 
 
 def _index(groups: Sequence[Examples]) -> tuple[list[str], sparse.csr_matrix, Ints]:

@@ -54,6 +54,9 @@ class WordsForm(msgspec.Struct, forbid_unknown_fields=True):
     corrections: list[str] = []
     hedges: list[str] = []
     literal: list[str] = []
+    opposites: list[str] = []
+    homophones: str = ""
+    idioms: list[str] = []
     classes: dict[WordClass, str] = {}
 
 
@@ -80,6 +83,16 @@ class Lexicon:
         ):
             for phrase in filter(None, map(fold_phrase, texts)):
                 self._phrases.setdefault(phrase[0], {})[phrase] = cue
+        self.homophones = set(fold(form.homophones).split())
+        self._idioms: dict[str, list[tuple[str, ...]]] = {}
+        for phrase in filter(None, map(fold_phrase, form.idioms)):
+            self._idioms.setdefault(phrase[0], []).append(phrase)
+        self._scales = {
+            fold(word).replace("-", ending): scale
+            for scale, words in enumerate(form.opposites)
+            for word in words.split()
+            for ending in ("", *self._endings)
+        }
         self.classes = lru_cache(maxsize=1 << 14)(self._classes)
 
     def cues(self, words: Sequence[str]) -> list[Cue]:
@@ -96,6 +109,19 @@ class Lexicon:
         for start, end, cue in sorted(found, key=lambda match: (not match[2], match[2])):
             cues[start:end] = [cue] * (end - start)
         return cues
+
+    def opposed(self, one: str, other: str) -> bool:
+        """Whether two words exclude each other, as "left" and "right" do."""
+        return one != other and self._scales.get(one, -1) == self._scales.get(other)
+
+    def in_idioms(self, words: Sequence[str]) -> set[int]:
+        return {
+            n
+            for start, word in enumerate(words)
+            for phrase in self._idioms.get(word, ())
+            if tuple(words[start : start + len(phrase)]) == phrase
+            for n in range(start, start + len(phrase))
+        }
 
     def features(self, word: str) -> list[str]:
         """What a network may know of a word. Those with a colon hold for this language only."""

@@ -1,7 +1,7 @@
 """Finds the expressions in fluent speech that refer to pieces."""
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,13 +14,15 @@ from pactref_ros.language.network import Flags, Floats, Ints, Network
 from pactref_ros.language.requests import CONTEXT, PHRASE
 from pactref_ros.language.words import fold
 
-_THRESHOLD = 0.55
+_THRESHOLD = 0.5
+_EVERYDAY = 1e-5  # of running words: "excellent" is above it, and "cactus" below
 _WINDOW = np.arange(-4, 5)  # the words that the network sees
 _AROUND = np.arange(-CONTEXT, CONTEXT + 1)  # of these it only learns which topics they touch
 _TOPICS = np.array(
     [TELLING, bits("action"), bits("place", "part"), bits("noun", "verb", "adjective")]
 )
 _SHAPE = bits("shape")
+_OFF_TOPIC = bits("noun")
 _ACTION = bits("action")
 _BEFORE_NOUN = bits("determiner", "indefinite", "colour", "quality")
 _NEVER_INSIDE = bits("preposition", "conjunction", "auxiliary", "stop")
@@ -40,8 +42,12 @@ class Span(NamedTuple):
 class MentionFinder:
     """Remembers the last words it saw, to spare work. The result never depends on them."""
 
-    def __init__(self, network: Network, lexicon: Lexicon) -> None:
+    def __init__(
+        self, network: Network, lexicon: Lexicon, frequency: Callable[[str], float] | None = None
+    ) -> None:
+        """`frequency` gives a folded word's share of all running words."""
         self._network = network
+        self._frequency = frequency
         self._lexicon = lexicon
         self._embed = network.embedder(lexicon)
         self._some_shape = fold(next(iter(lexicon.form.classes.get("shape", "").split()), ""))
@@ -67,6 +73,9 @@ class MentionFinder:
         within, opening = self._network.predict(self._embed(words), slots, numbers).T
         inside = ((within > _THRESHOLD) & _may_be_inside(kinds)).tolist()
         begins = (opening > within / 2).tolist()
+        for n in self._small_talk(words, classes):
+            certain.discard(n)
+            inside[n], classes[n] = False, _OFF_TOPIC
         for n, kind in enumerate(classes):
             if n in certain or (kind == UNKNOWN and inside[n]):
                 start = requests.phrase_start(classes, n)
@@ -90,8 +99,10 @@ class MentionFinder:
         """Words that refer, whatever the network says. Disguises the partner's names in place."""
         found = set()
         for n, word in enumerate(words):
-            nameable = word in self._names and not classes[n] & ~_NAMEABLE
-            if nameable and requests.is_used_as_name(classes, n):
+            if word in self._names and (
+                requests.closes_definite_phrase(classes, n)
+                or (not classes[n] & ~_NAMEABLE and requests.is_used_as_name(classes, n))
+            ):
                 # The network knows no partner's names, but it knows how a shape's name is used.
                 words[n], classes[n] = self._some_shape or word, _SHAPE
                 found.add(n)
@@ -102,6 +113,17 @@ class MentionFinder:
                 or requests.is_handled_pronoun(classes, n)
                 or requests.is_elliptic(classes, n)
             ):
+                found.add(n)
+        return found
+
+    def _small_talk(self, words: list[str], classes: list[int]) -> set[int]:
+        """Words that do not refer, whatever the network says."""
+        found = self._lexicon.in_idioms(words)
+        for n, word in enumerate(words):
+            if word in self._lexicon.homophones and requests.cannot_be_letter(classes, n):
+                found.add(n)
+            exclaimed = classes[n] == UNKNOWN and requests.is_exclamation(classes, n)
+            if exclaimed and self._frequency and self._frequency(word) > _EVERYDAY:
                 found.add(n)
         return found
 

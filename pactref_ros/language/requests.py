@@ -15,14 +15,16 @@ _PLACE = bits("place")
 _CLOSING = bits("quality", "colour", "letter")
 _PART = bits("part")
 _ADJECTIVES = bits("quality", "colour")
+_ADJECTIVE = bits("adjective")
 _HANDLING = bits("action", "place")
 _PUZZLE_TALK = TELLING | _HANDLING | _PART
 _SELDOM_LETTERS = bits("person", "question", "indefinite")  # "you", "why": only within a mention
 _PADDING = bits("conjunction", "adverb", "social")
-_LEADING_UP = _PADDING | bits("negation", "person", "auxiliary")
+_LEADING_UP = _PADDING | bits("negation", "person", "auxiliary", "contraction")
 _PREPOSITIONS = bits("preposition", "fused")
 _NEUTRAL = _PADDING | _PREPOSITIONS | bits("negation")
 _VERB = bits("verb")
+_NOT_BEFORE_NOUN = bits("verb", "person", "noun", "part", "auxiliary", "unknown")
 _QUESTION = bits("question")
 
 
@@ -31,7 +33,7 @@ def phrase_start(classes: list[int], noun: int) -> int:
     for n in range(noun - 1, max(noun - PHRASE, -1), -1):
         if classes[n] & ARTICLES and not classes[noun] & _PRONOUN:
             return n
-        if not classes[n] & (_ADJECTIVES | UNKNOWN):
+        if not classes[n] & (_ADJECTIVES | _ADJECTIVE | UNKNOWN):
             break
     return noun
 
@@ -81,6 +83,23 @@ def is_used_as_name(classes: list[int], n: int) -> bool:
     before = classes[max(0, n - PHRASE) : n]
     asked = all(kind & _PADDING for kind in before) or before[-1] & (_ACTION | _PREPOSITIONS)
     return bool(asked) and (_ends(classes, n) or bool(classes[n + 1] & _ACTION))
+
+
+def closes_definite_phrase(classes: list[int], n: int) -> bool:
+    """There, even "can" or "hand" is a noun."""
+    return n > 0 and bool(classes[n - 1] & _DEFINITE) and _ends(classes, n)
+
+
+def is_exclamation(classes: list[int], n: int) -> bool:
+    """A word with neither an article nor a verb that asks for it."""
+    return n <= PHRASE and all(kind & _PADDING for kind in classes[:n]) and _ends(classes, n)
+
+
+def cannot_be_letter(classes: list[int], n: int) -> bool:
+    """As in "I drink tea" and "bless you"; or "why", alone."""
+    if n == 0:
+        return bool(classes[n] & _SELDOM_LETTERS) and _ends(classes, n)
+    return not classes[n - 1] & ~_NOT_BEFORE_NOUN and phrase_start(classes, n) == n
 
 
 def is_mere_article(classes: list[int], n: int) -> bool:

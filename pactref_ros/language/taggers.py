@@ -11,6 +11,7 @@ import numpy as np
 
 from pactref_ros.errors import UserError
 from pactref_ros.language.disfluency import DisfluencyFilter
+from pactref_ros.language.formation import vocabulary
 from pactref_ros.language.lexicon import Lexicon, WordsForm, lexicon_of
 from pactref_ros.language.mentions import MentionFinder, Span
 from pactref_ros.language.network import Network
@@ -32,7 +33,7 @@ class Taggers:
         return DisfluencyFilter(self.repairs, lexicon_of(lang))
 
     def mention_finder(self, lang: str) -> MentionFinder:
-        return MentionFinder(self.mentions, lexicon_of(lang))
+        return MentionFinder(self.mentions, lexicon_of(lang), vocabulary(lang).frequency)
 
     def save(self, folder: Path) -> None:
         arrays: dict[str, Any] = {"format": FORMAT}

@@ -12,16 +12,17 @@ from pactref_ros.language.fitting import Examples, Recipe, fit
 from pactref_ros.language.grammar import Grammar, Labelled, Sentence
 from pactref_ros.language.lexicon import Lexicon, lexicon_of
 from pactref_ros.language.network import Ints, Network
-from pactref_ros.language.stumbles import Stumbler
+from pactref_ros.language.stumbles import Stumbler, mishear
 from pactref_ros.language.taggers import Taggers
 from pactref_ros.language.words import fold
 
 LANGUAGES = ("de", "en")
-REPAIR_RECIPE = Recipe(dimensions=12, units=64, epochs=5, decay=0.2)
-MENTION_RECIPE = Recipe(dimensions=16, units=96, epochs=4)
+REPAIR_RECIPE = Recipe(dimensions=12, units=64, epochs=4, decay=0.5)
+MENTION_RECIPE = Recipe(dimensions=16, units=96, epochs=3, decay=0.2)
 _SYNTHETIC = 3000  # sentences of each kind, in a language without dialogues
 _BESIDE_DIALOGUES = 1500  # the same, in the dialogues' language
 _SYNTHETIC_WEIGHT = 0.25
+_MISHEARD_WEIGHT = 0.5
 _PLAIN_KEPT = 0.25  # the share kept of the many fluent stretches that look like no repair
 
 
@@ -72,7 +73,8 @@ def train_mentions(dialogues: Sequence[Dialogue], lang: str) -> Network:
         requests, chat = _synthetic(language, bool(spoken), random)
         made = requests + chat[: len(chat) // 2]
         groups.append(_mention_examples(spoken, lexicon, 1.0))
-        groups.append(_mention_examples(made, lexicon, 2 * _SYNTHETIC_WEIGHT))
+        groups.append(_mention_examples(mishear(spoken, random), lexicon, _MISHEARD_WEIGHT))
+        groups.append(_mention_examples(made, lexicon, _SYNTHETIC_WEIGHT * (1 if spoken else 2)))
     return fit(groups, MENTION_RECIPE)
 
 

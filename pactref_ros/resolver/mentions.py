@@ -2,20 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from pactref_ros.language.taggers import MentionFinder
+from pactref_ros.language.taggers import MentionFinder, Span
 from pactref_ros.language.words import fold, tokenize
 from pactref_ros.resolver import roles
 from pactref_ros.resolver.description import Description
 from pactref_ros.resolver.lexicon import Lexicon, Token
+from pactref_ros.resolver.nouns import with_nouns
 from pactref_ros.resolver.table import Looks
 from pactref_ros.resolver.vocabulary import Vocabulary
 
 # German tells "neben dem Kreuz", where a piece lies, from "neben das Kreuz", where it should go.
 _WHERE_IT_LIES = ("oblique", "definite", "")
-_DESCRIBING = {"colour", "shade", "shape", "label", "thing", "pronoun", "other", "same", "not"}
+_DESCRIBING = {
+    "colour",
+    "shade",
+    "shape",
+    "label",
+    "thing",
+    "pronoun",
+    "other",
+    "same",
+    "passing",
+    "not",
+}
 _LONG_WORD = 7  # letters; a shorter word is too often a letter away from a colour
 _WINDOW = 48  # words; 999 of 1,000 utterances in PENTO-CV have fewer than 32
 _SHORT = 4  # tokens
@@ -58,8 +70,9 @@ class Mentions:
         skipped = max(0, stop - _WINDOW)
         words = words[skipped : skipped + _WINDOW]
         found = [False] * len(words)
-        for start, end in spans[-_WINDOW:]:
-            for at in range(max(start - skipped, 0), min(end - skipped, len(words))):
+        near = [Span(s - skipped, e - skipped) for s, e in spans[-_WINDOW:] if e > skipped]
+        for start, end in near:
+            for at in range(max(start, 0), min(end, len(words))):
                 found[at] = True
         tokens = self._tokens(words, looks, vocabulary)
         for at in _asked_for(tokens):
@@ -97,7 +110,9 @@ class Mentions:
             lead, landmark = self._lead(
                 (*earlier, *words[max(0, said.at - _LEAD) : said.at])[-_LEAD:]
             )
-            said.stray = _stray([t for t in tokens if said.at <= t.at < said.end], words)
+            within = (span for span in near if span.start < said.end and said.at < span.end)
+            start, end = next(within, (said.at, said.end))
+            said.stray = _stray([t for t in tokens if start <= t.at < end], words)
             spoken = " ".join(words[said.at : said.end])
             mentions.append(Mention(spoken, said, words, lead, landmark, said is target))
         return sorted(mentions, key=lambda mention: mention.said.at)
@@ -109,6 +124,7 @@ class Mentions:
     def _tokens(self, words: list[str], looks: Looks, vocabulary: Vocabulary) -> list[Token]:
         """Two words are one where together they spell a name of this partner's."""
         tokens = self._lexicon.tokens(words, looks.own_labels)
+        tokens = with_nouns(tokens, words, self._lexicon, vocabulary.words)
         if not vocabulary.words:
             return tokens
         joined: list[Token] = []
@@ -127,7 +143,7 @@ def _parse(lexicon: Lexicon, text: str) -> tuple[Description, list[str], list[st
     """What holds on any table and for any partner, and each two neighbouring words as one."""
     words = tokenize(text)
     joins = [fold(first) + fold(second) for first, second in pairwise(words)]
-    tokens = lexicon.tokens(words)
+    tokens = with_nouns(lexicon.tokens(words), words, lexicon, ())
     said = roles.single(tokens, words)
     said.stray = _stray(tokens, words)
     return said, words, joins
@@ -182,11 +198,17 @@ def _is_plainly_a_piece(phrase: Description, vocabulary: Vocabulary, alone: bool
 def _is_in_phrase(tokens: list[Token], i: int, found: list[bool], vocabulary: Vocabulary) -> bool:
     """An unknown word outside a noun phrase is a verb or the like, and must not become a name."""
     token, before = tokens[i], tokens[max(i - 1, 0)]
-    if found[token.at] or before.kind == "shade":
+    if found[token.at] or before.kind == "shade" or _is_likened(tokens[:i]):
         return True
     if _is_name(token.value, vocabulary):
         return len(tokens) <= _SHORT or before.kind in ("determiner", "colour", "take")
     return before.kind == "determiner" and not found[before.at]
+
+
+def _is_likened(before: list[Token]) -> bool:
+    """After "looks like" or "we call it", a word is a name."""
+    leading = takewhile(lambda token: token.kind in ("filler", "pronoun"), reversed(before))
+    return any(token.value == "like" for token in leading)
 
 
 def _is_name(stem: str, vocabulary: Vocabulary) -> bool:

@@ -53,6 +53,7 @@ class _Reader:
         self._negated = False
         self._placing = False  # from here on, places say where the piece should go
         self._details: list[Description] | None = None  # after "with", which is about a part
+        self._likened = False  # "like" or "we call it" has just been said
         self._lead = ""  # kind of the last token that was no filler
 
     def read(self, parts: Sequence[Chunk]) -> Roles:
@@ -60,10 +61,12 @@ class _Reader:
             if isinstance(part, Description):
                 self._phrase(part)
                 self._asked = self._asked or (self._named and self._lead in ("take", "put"))
-                self._lead = "phrase"
+                self._lead, self._likened = "phrase", self._likened and part.is_pronoun()
             elif part.kind != "filler":
                 self._token(part)
-                self._lead = part.kind
+                self._lead, self._likened = part.kind, False
+            elif part.value == "like":
+                self._likened = True
         self._end_details()
         self._settle_places()
         target = self._target
@@ -190,6 +193,8 @@ class _Reader:
 
     def _awaits(self, phrase: Description) -> bool:
         """Shape words also name parts and gaps, so a missed one counts only where one is due."""
+        if self._likened and self._named and phrase.values("word") and not self._placing:
+            return True
         lacks_shape = self._named and not self._placing and not self._current.values("shape")
         is_due = self._relation or self._negated or lacks_shape or self._lead in ("is", "of")
         return bool(is_due and phrase.values("shape") and not self._placing)

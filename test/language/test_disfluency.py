@@ -39,6 +39,11 @@ REPAIRED = {
         das rote äh das blaue > das blaue
         nimm das rote nein das andere > nimm das andere
         das rote Kreuz oben links nein das blaue > das blaue
+        das linke äh rechte Kreuz > das rechte kreuz
+        das Kreuz links äh rechts > das kreuz rechts
+        nimm den großen äh kleinen Winkel > nimm den kleinen winkel
+        das rechte Kreuz nee das linke > das kreuz das linke
+        das rechte Kreuz nee das linke T > das linke t
         das GRUENE, nee, das weiße > das weiße
     """,
     "en": """
@@ -65,6 +70,18 @@ REPAIRED = {
         no the red no the green one > no the green one
         take the gr the green one > take the green one
         red no blue > blue
+        the left, uh, right cross > the right cross
+        the left no right cross > the right cross
+        the top left uh top right cross > the top right cross
+        the first uh second bar > the second bar
+        the top uh left cross > the top left cross
+        the left or uh right cross > the left or right cross
+        not the left uh right cross > not the right cross
+        the right cross, no, the left one > the cross the left one
+        the red cross on the right, no, the one on the left > the red cross the one on the left
+        the right cross, no, the left bar > the left bar
+        the right cross no the left one no the blue bar > the blue bar
+        take a the blue bar > take the blue bar
         the red uh the blue one > the blue one
         take the red one no the other one > take the other one
         the cross next to the yellow no the green one > the cross next to the green one

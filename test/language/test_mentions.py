@@ -72,6 +72,8 @@ MARKED = {
         [the house] please
         [the sun]
         grab [the little man]
+        take [the little old man]
+        i'll have [the zorblax]
     """,
 }
 SMALL_TALK = {
@@ -101,6 +103,13 @@ SMALL_TALK = {
         wann kommt der bus
         das verstehe ich nicht
         ich möchte einen kaffee
+        das tut weh
+        mir tut der kopf weh
+        ich trinke tee
+        keine ahnung
+        hervorragend
+        natürlich
+        tatsächlich
     """,
     "en": """
         what a nice day
@@ -130,6 +139,12 @@ SMALL_TALK = {
         i do not understand that
         would you like a cup of coffee
         see you tomorrow
+        excellent
+        oops
+        absolutely
+        i drink tea
+        oh my god
+        bless you
     """,
 }
 
@@ -160,6 +175,11 @@ def test_a_partners_name_is_found_where_it_would_be_small_talk():
     assert marked("de", "wo ist die Toilette", {"toilette"}) == "wo ist [die toilette]"
     assert marked("en", "coffee", {"coffee"}) == "[coffee]"
     assert marked("en", "I think the dog is nice", {"dog"}) == "i think [the dog] is nice"
+
+
+@pytest.mark.parametrize("name", ["hand", "can", "point", "robot", "end"])
+def test_after_an_article_a_name_may_be_any_word(name):
+    assert marked("en", f"now the {name}", {name}) == f"now [the {name}]"
 
 
 def test_a_word_of_a_name_has_other_uses():

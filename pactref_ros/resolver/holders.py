@@ -10,6 +10,7 @@ from pactref_ros.resolver.table import Looks
 _LATEST = 30  # confirmations of one piece that are restored in full
 _DISTINCT = 200  # and different expressions, each once
 _PLAUSIBLE = 0.3  # probability at which a detector's label matches a stored one
+_CONCEIVABLE = 0.01
 
 
 class Look(NamedTuple):
@@ -35,6 +36,7 @@ class _Holder:
     pacts: list[Pact] = field(default_factory=list)
     told: set[str] = field(default_factory=set)  # ids under which the resolver has them
     twins: set[str] = field(default_factory=set)  # ids that lay beside it, and so are not it
+    neighbours: set[str] = field(default_factory=set)  # all ids at its last confirmation
 
     def essentials(self) -> list[Pact]:
         kept = [pact for pact in self.pacts if not pact.retracted]
@@ -57,7 +59,7 @@ class Holders:
         if holder is None:
             holder = self._present[row.piece] = _Holder(look, told={row.piece})
             holder.twins = set(_matching(look, looks)) - {row.piece}
-        holder.look = look
+        holder.look, holder.neighbours = look, set(looks.ids)
         holder.pacts.append(pact)
         if len(holder.pacts) > 2 * (_LATEST + _DISTINCT):
             holder.pacts = holder.essentials()
@@ -147,10 +149,10 @@ def _look(row: Row) -> Look:
     return Look(row.shape, row.colour, None if row.shape or row.colour else row.piece)
 
 
-def _agreement(look: Look, looks: Looks, i: int) -> list[bool]:
+def _agreement(look: Look, looks: Looks, i: int, least: float = _PLAUSIBLE) -> list[bool]:
     """For shape and colour, where both sides know it."""
     return [
-        labels.get(label, 0.0) >= min(_PLAUSIBLE, max(labels.values()))
+        labels.get(label, 0.0) >= min(least, max(labels.values()))
         for label, labels in ((look.shape, looks.shapes[i]), (look.colour, looks.colours[i]))
         if label and labels
     ]
@@ -164,11 +166,17 @@ def _matching(look: Look, looks: Looks) -> list[str]:
 
 
 def _is_another(piece: str, holder: _Holder, looks: Looks) -> bool:
-    """One label may flicker. An id has lost its piece if both differ, or if it shows elsewhere."""
+    """Labels flicker, and neighbours are mistaken for each other: ids are the surer sign.
+
+    An id has lost its piece if both labels are out of the question, or if the piece shows under an
+    id that is new.
+    """
     if piece not in looks.index:
         return False
-    agreement = _agreement(holder.look, looks, looks.index[piece])
-    if all(agreement) and piece not in looks.hidden:
+    i = looks.index[piece]
+    if _agreement(holder.look, looks, i, _CONCEIVABLE) == [False, False]:
+        return True
+    if all(_agreement(holder.look, looks, i)) and piece not in looks.hidden:
         return False
-    elsewhere = set(_matching(holder.look, looks)) - holder.twins - holder.told - looks.hidden
-    return agreement == [False, False] or bool(elsewhere)
+    elsewhere = set(_matching(holder.look, looks)) - holder.told - looks.hidden
+    return bool(elsewhere - holder.neighbours - holder.twins)

@@ -128,6 +128,13 @@ def test_a_flickering_label_costs_no_pact(start):
     assert talk.say("the cactus") == "1"
 
 
+def test_a_neighbour_that_flickers_into_its_looks_does_not_take_its_name(start):
+    talk = start(BEFORE, store=None)
+    talk.teach("the cactus", "1")
+    talk.resolver.see(table("1 grey N", "2 grey F", "3 green T", "4 brown Y"))
+    assert talk.say("the cactus") == "1"
+
+
 def test_twins_share_a_stored_name_until_one_is_confirmed(start):
     start(BEFORE, "anna").teach("the cactus", "1", times=3)
     talk = start(table("a grey F", "b grey F", "c red X"), "anna")

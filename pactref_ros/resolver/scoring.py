@@ -134,12 +134,13 @@ class Scorer:
             features[ROW["weighted history"]] = self.echoes.shares(
                 said, supports, self.pacts, looks
             )
-        if self._wording.applies(looks):
+        by_wording = self._wording.applies(looks)
+        if by_wording:
             self._by_wording(scored, said)
             settled = settled if sense.rarity > 0.5 else []
         if settled:
             self._settle(scored, settled)
-        if sense.rarity == 1 and (rivals := self._called_another_colour(said, sense)):
+        if sense.rarity == 1 and not by_wording and (rivals := self._of_other_colour(said, sense)):
             features[:_HISTORY, rivals] = 0.0
             features[ROW["refused"], rivals], refused = 1.0, True
         if refused:
@@ -192,7 +193,7 @@ class Scorer:
             if sense.rarity > 0.5 or sense.fit[i] < sense.best_fit / 2:
                 scored.settled = settled
 
-    def _called_another_colour(self, said: Description, sense: Sense) -> list[int]:
+    def _of_other_colour(self, said: Description, sense: Sense) -> list[int]:
         """Where no colours are detected, "the red mug" still rules that piece out as the blue."""
         colours = {
             term

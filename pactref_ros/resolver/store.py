@@ -14,18 +14,17 @@ import msgspec
 
 from pactref_ros.errors import UserError
 
-FORMAT = 2
+FORMAT = 1
 _APPLICATION = 0x50414354  # "PACT", in the file's header
 _PATIENCE = 1.0  # seconds to wait for another writer
 
-_ADD_CORRECTED = "ALTER TABLE pacts ADD corrected INTEGER NOT NULL DEFAULT 0"  # new in format 2
 _SCHEMA = (
     # An unnamed partner's pacts have a run and no partner.
     """CREATE TABLE pacts (
         id INTEGER PRIMARY KEY AUTOINCREMENT, partner_key TEXT, partner TEXT, run TEXT,
         text TEXT NOT NULL, piece TEXT NOT NULL, shape TEXT, colour TEXT,
+        corrected INTEGER NOT NULL DEFAULT 0,
         confirmed TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')))""",
-    _ADD_CORRECTED,
     "CREATE INDEX by_partner ON pacts (partner_key, run)",
     "CREATE TABLE runs (run TEXT PRIMARY KEY, partner TEXT)",
     f"PRAGMA application_id = {_APPLICATION}",
@@ -154,21 +153,12 @@ class PactStore:
                     db.execute(statement)
         if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
             raise StoreError(f"{self._path} is another program's database, not a store of pacts")
-        if self._format() > FORMAT:
+        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
             raise StoreError(f"{self._path} was written by a newer pactref: upgrade to read it")
-        if self._format() == 1:
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                if self._format() == 1:
-                    db.execute(_ADD_CORRECTED)
-                    db.execute(f"PRAGMA user_version = {FORMAT}")
         # A commit then survives a crash of the program without waiting for the disk.
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA secure_delete = ON")
-
-    def _format(self) -> int:
-        return self._db.execute("PRAGMA user_version").fetchone()[0]
 
     def _is_empty(self) -> bool:
         return not self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]

@@ -267,13 +267,6 @@ def test_a_name_that_put_a_no_right_outlives_a_restart(start):
     assert start(scene, "anna").say("the bridge") == "t"
 
 
-def test_a_store_of_the_first_format_is_upgraded(start, path):
-    start(BEFORE, "anna").teach("the cactus", "1")
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript("ALTER TABLE pacts DROP corrected; PRAGMA user_version = 1")
-    assert start(AFTER, "anna").say("the cactus") == "11"
-
-
 def test_confirming_one_twins_name_does_not_give_it_the_others(start):
     talk = start(table("1 blue L", "2 blue L", "3 red X"), "anna")
     talk.teach("the boot", "1")

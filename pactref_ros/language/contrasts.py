@@ -18,14 +18,16 @@ _LEADING_ON = bits("preposition", "fused")
 
 def swapped(words: Sequence[str], cues: Sequence[Cue], onset: int, lexicon: Lexicon) -> range:
     """The reparandum, if the repair at `onset` is its copy up to an opposite word."""
+    if not onset or cues[onset]:
+        return range(0)
+    if not cues[onset - 1]:  # without a pause, only "a the"
+        doubled = lexicon.opposed(words[onset - 1], words[onset])
+        return range(onset - bool(doubled and lexicon.classes(words[onset]) & ARTICLES), onset)
     end, earliest = onset, max(0, onset - REACH_BACK + _LONGEST + 1)
     while end > earliest and cues[end - 1]:
         end -= 1
-    if not end or cues[onset] or cues[end - 1]:
+    if not end or cues[end - 1]:
         return range(0)
-    if end == onset:  # without a pause, only "a the"
-        articles = lexicon.classes(words[onset]) & ARTICLES
-        return range(end - bool(articles and lexicon.opposed(words[end - 1], words[onset])), end)
     listed = any(lexicon.classes(word) & _JOINING for word in words[end:onset])
     if Cue.CORRECTION not in cues[end:onset] and (listed or Cue.FILLER not in cues[end:onset]):
         return range(0)

@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from typing import Annotated, Literal, get_args
 
 import msgspec
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
 
 from pactref_ros.language.files import section
 from pactref_ros.language.words import fold, fold_phrase
@@ -32,6 +34,7 @@ TELLING = bits("colour", "letter", "piece", "shape")  # these say that a piece i
 _INFLECTED = bits(
     "action", "verb", "colour", "piece", "shape", "quality", "part", "noun", "adjective"
 )
+_NO_NOUNS = bits("social", "adjective", "adverb", "action", "place")
 _COMPOUND_HEADS = bits("action", "colour", "piece", "shape", "quality", "part")
 
 
@@ -72,6 +75,7 @@ class Lexicon:
             for word in map(fold, words.split()):
                 self._listed[word] = self._listed.get(word, 0) | bits(name)
         self.beginnings = {word[:end] for word in self._listed for end in range(len(word))}
+        self._no_nouns = [w for w, kind in self._listed.items() if kind & _NO_NOUNS and len(w) > 4]
         self._endings = sorted(map(fold, form.endings), key=len)
         self._hums = {fold(word) for word in form.hums}
         self._phrases: dict[str, dict[tuple[str, ...], Cue]] = {}
@@ -113,6 +117,11 @@ class Lexicon:
     def opposed(self, one: str, other: str) -> bool:
         """Whether two words exclude each other, as "left" and "right" do."""
         return one != other and self._scales.get(one, -1) == self._scales.get(other)
+
+    def is_near_miss(self, word: str) -> bool:
+        """Whether it is a letter away from a longer word that is no noun, as "exactli" is."""
+        scorer = Levenshtein.distance
+        return process.extractOne(word, self._no_nouns, scorer=scorer, score_cutoff=1) is not None
 
     def in_idioms(self, words: Sequence[str]) -> set[int]:
         return {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence, Set
+from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ _BEFORE_NOUN = bits("determiner", "indefinite", "colour", "quality")
 _NEVER_INSIDE = bits("preposition", "conjunction", "auxiliary", "stop")
 _NAMEABLE = UNKNOWN | bits("shape", "part", "noun", "adjective", "verb")
 _SHORTEST_NICKNAME = 3  # letters; anything shorter is likelier a broken word
+_BLOCK = 64  # words
 _OUTSIDE, _BEGINS, _CONTINUES = b"obc"
 _MENTION = re.compile(b"bc*")
 
@@ -57,7 +59,9 @@ class MentionFinder:
         """`words` are tokenized and fluent. `names` are the partner's own, folded."""
         if names != self._names:
             self._use(frozenset(names))
-        return [Span(*match.span()) for match in _MENTION.finditer(bytes(self._labels(words)))]
+        labels = bytes(self._labels(words))
+        cut = labels.rfind(_OUTSIDE, 0, len(labels) // _BLOCK * _BLOCK) + 1
+        return [*_settled_spans(labels[:cut]), *_spans(labels, cut)]
 
     def _use(self, names: frozenset[str]) -> None:
         self._names = names
@@ -128,8 +132,17 @@ class MentionFinder:
         return found
 
     def _is_broken(self, word: str, classes: list[int], n: int) -> bool:
+        if len(word) < _SHORTEST_NICKNAME:
+            return True
         bare = requests.phrase_start(classes, n) == n
-        return len(word) < _SHORTEST_NICKNAME or (bare and word in self._lexicon.beginnings)
+        return bare and (word in self._lexicon.beginnings or self._lexicon.is_near_miss(word))
+
+
+def _spans(labels: bytes, start: int = 0) -> tuple[Span, ...]:
+    return tuple(Span(*match.span()) for match in _MENTION.finditer(labels, start))
+
+
+_settled_spans = lru_cache(maxsize=8)(_spans)  # a long partial begins as the one before it did
 
 
 def _may_be_inside(classes: Ints) -> Flags:

@@ -8,6 +8,7 @@ from itertools import chain
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _APOSTROPHE = re.compile("[\u2018\u2019\u02bc\u00b4`]")
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")  # soft hyphen, joiners, byte-order mark
+_BLOCK = 256  # letters
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": None})
 
 
@@ -19,7 +20,15 @@ def tokenize(text: str) -> list[str]:
 @lru_cache(maxsize=8)
 def _words_of(text: str) -> tuple[str, ...]:
     """Cached, since replies, places and mentions are all looked for in the same text."""
+    cut = max(text.rfind(" ", 0, len(text) // _BLOCK * _BLOCK), 0)
+    return _settled(text[:cut]) + _split(text[cut:])
+
+
+def _split(text: str) -> tuple[str, ...]:
     return tuple(chain.from_iterable(map(_words_in, text.split())))
+
+
+_settled = lru_cache(maxsize=16)(_split)  # a long partial begins as the one before it did
 
 
 @lru_cache(maxsize=1 << 15)

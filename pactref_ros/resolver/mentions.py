@@ -29,7 +29,7 @@ _DESCRIBING = {
     "not",
 }
 _LONG_WORD = 7  # letters; a shorter word is too often a letter away from a colour
-_WINDOW = 48  # words; 999 of 1,000 utterances in PENTO-CV have fewer than 32
+_WINDOW = 32  # words; 999 of 1,000 utterances in PENTO-CV have fewer
 _SHORT = 4  # tokens
 _LEAD = 4  # words before a mention that say what is being done with it
 

@@ -110,6 +110,7 @@ SMALL_TALK = {
         hervorragend
         natürlich
         tatsächlich
+        richtik
     """,
     "en": """
         what a nice day

@@ -29,7 +29,8 @@ _DESCRIBING = {
     "not",
 }
 _LONG_WORD = 7  # letters; a shorter word is too often a letter away from a colour
-_WINDOW = 32  # words; 999 of 1,000 utterances in PENTO-CV have fewer
+_MONOLOGUE = 48  # words; 999 of 1,000 utterances in PENTO-CV have fewer than 32
+_WINDOW = 20  # words that are read of anything longer
 _SHORT = 4  # tokens
 _LEAD = 4  # words before a mention that say what is being done with it
 
@@ -66,11 +67,12 @@ class Mentions:
         words = tokenize(text)
         spans = self._finder.find(words, vocabulary.words.keys())
         # A monologue is read around its last mention, so that a new word never costs more.
-        stop = min(len(words), spans[-1].end + _WINDOW // 4) if spans else len(words)
-        skipped = max(0, stop - _WINDOW)
-        words = words[skipped : skipped + _WINDOW]
+        size = _WINDOW if len(words) > _MONOLOGUE else _MONOLOGUE
+        stop = min(len(words), spans[-1].end + size // 4) if spans else len(words)
+        skipped = max(0, stop - size)
+        words = words[skipped : skipped + size]
         found = [False] * len(words)
-        near = [Span(s - skipped, e - skipped) for s, e in spans[-_WINDOW:] if e > skipped]
+        near = [Span(s - skipped, e - skipped) for s, e in spans[-size:] if e > skipped]
         for start, end in near:
             for at in range(max(start, 0), min(end, len(words))):
                 found[at] = True

@@ -23,12 +23,11 @@ def section(lang: str, name: str, form: type[T]) -> T:
 
 @cache
 def _tables(lang: str) -> dict[str, Any]:
-    shipped = _FOLDER / lang.lower()
-    paths = sorted(shipped.glob("*.toml")) if lang.isalpha() else [Path(lang).expanduser()]
-    if not (paths and paths[0].is_file()):
-        raise UserError(f"unknown language {lang!r}: give de, en or the path of a language file")
+    path = _FOLDER / f"{lang.lower()}.toml" if lang.isalpha() else Path(lang).expanduser()
+    if not path.is_file():
+        known = ", ".join(sorted(file.stem for file in _FOLDER.glob("*.toml")))
+        raise UserError(f"unknown language {lang!r}: give {known} or the path of a language file")
     try:
-        text = "\n".join(path.read_text("utf-8-sig") for path in paths)
-        return msgspec.toml.decode(text, type=dict[str, Any])
+        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError) as error:
         raise UserError(f"{lang} is not a language file (TOML, in UTF-8): {error}") from None

@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from importlib import resources
 
 import pytest
 from talk import TABLE
@@ -54,6 +56,16 @@ def test_a_named_partners_pacts_are_there_next_time_and_only_for_them(pactref, t
 def test_a_file_saved_on_windows_gives_the_same(pactref):
     saved = "\ufeff" + lines(SCENE, "", said("Das GRÜNE W, bitte!")).replace("\n", "\r\n")
     assert pieces(pactref("resolve", stdin=saved)) == ["W"]
+
+
+def test_another_language_is_one_more_file(pactref, tmp_path):
+    english = resources.files("pactref_ros.language").joinpath("data/en.toml").read_text("utf-8")
+    own = tmp_path / "dialect.toml"
+    own.write_text(re.sub(r"(?<=[ \"])yellow(?=[ \"])(?! =)", "yaller", english), "utf-8-sig")
+    heard = lines(SCENE, said("take the yaller one"))
+    assert pieces(pactref("resolve", "--lang", own, stdin=heard)) == ["U"]
+    own.write_text("[words")
+    assert "not a language file" in pactref("resolve", "--lang", own, status=2).stderr
 
 
 def test_a_bad_line_is_named_and_the_rest_is_answered(pactref):

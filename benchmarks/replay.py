@@ -5,7 +5,6 @@ python benchmarks/replay.py ROOT [--models FOLDER] [PAIR...]
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -28,23 +27,19 @@ BAGS = {
 
 
 def pactref(*arguments):
-    """Its output, seconds, and the peak megabytes of its largest process."""
+    """Its output, and the seconds that it took."""
     began = time.monotonic()
     command = [sys.executable, "-m", "pactref_ros", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: pactref {' '.join(command[3:])}")
-    return output, time.monotonic() - began, usage.ru_maxrss / 1024
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout, time.monotonic() - began
 
 
 def measure(root, pair, model, options, scratch):
     bag, choices = scratch / "bag", scratch / "choices"
     pactref("bag", root, "--pair", pair, "-o", bag, *options)
-    output, seconds, megabytes = pactref(
-        "replay", bag, "--model", model, "--json", "--choices", choices
-    )
+    output, seconds = pactref("replay", bag, "--model", model, "--json", "--choices", choices)
     began = time.monotonic()
     records = (record for _, record in playlist(Bag(bag), Score()))
     offline = [r.mentions for r in resolve_all(Model.load(model), records, "de") if r.final]
@@ -53,7 +48,7 @@ def measure(root, pair, model, options, scratch):
     minutes = max(at for at, _ in Bag(bag)) / 60
     print(
         f"{minutes:3.0f} min, replayed in {seconds:4.1f} s ({floor:4.1f} s offline), "
-        f"{megabytes:.0f} MB, {'the same' if same else 'OTHER'} choices"
+        f"{'the same' if same else 'OTHER'} choices"
     )
     return json.loads(output)
 

@@ -14,7 +14,6 @@ _CORPORA = {
     "take": ("TAKE_PENTOREF", "*.TextGrid", read_take),
     "takecv": ("TAKECV_PENTOREF", "*.TextGrid", read_take),
 }
-CORPORA = tuple(_CORPORA)
 
 
 def read_corpus(

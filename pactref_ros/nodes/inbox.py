@@ -59,11 +59,18 @@ class OrderedSubscriptions:
             for topic, kind in topics.items()
         }
 
-    def _deliver(self, topic: str, message: Any, info: Mapping[str, int] | None) -> None:
-        waiting = {name: list(_drain(one)) for name, one in self._subscriptions.items()}
-        waiting[topic].insert(0, (message, _arrived(info) if info else 0.0))
+    def take(self, first: Mapping[str, list[tuple[Any, float]]] | None = None) -> None:
+        """Passes on all that wait, after those that the executor has taken `first`."""
+        taken = first or {}
+        waiting = {
+            topic: [*taken.get(topic, ()), *_drain(one)]
+            for topic, one in self._subscriptions.items()
+        }
         for arrival in in_order(waiting):
             self._node.guarded(arrival.topic, self._callback, arrival.topic, arrival.message)
+
+    def _deliver(self, topic: str, message: Any, info: Mapping[str, int] | None) -> None:
+        self.take({topic: [(message, _arrived(info) if info else 0.0)]})
 
 
 def in_order(topics: Mapping[str, Iterable[tuple[Any, float]]]) -> list[Arrival]:

@@ -1,5 +1,6 @@
 """Records a live run as a bag that replays to the same choices."""
 
+import time
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -13,9 +14,12 @@ from pactref_ros.bags.topics import JOURNAL, ROLES
 from pactref_ros.bags.writer import BagWriter
 from pactref_ros.errors import UserError
 from pactref_ros.nodes.base import Health, PactNode
-from pactref_ros.nodes.qos import EVENTS, LATCHED
+from pactref_ros.nodes.inbox import OrderedSubscriptions
+from pactref_ros.nodes.qos import LATCHED
 
 _FLUSH = 1.0  # seconds: the most that a crash loses
+_LAST_WORDS = 0.3  # seconds for what the resolver sends as Ctrl-C reaches us both
+_STATE = "dialogue/state"
 
 
 class RecorderNode(PactNode[RecorderSettings]):
@@ -32,12 +36,16 @@ class RecorderNode(PactNode[RecorderSettings]):
         name = f"recording/{self.settings.run or self._path.name}"
         self._bag = BagWriter(self._path, About(FORMAT, name))
         self.get_logger().info(f"recording to {self._path}")
-        self.subscribe(String, JOURNAL, self._on_input)
-        for topic, qos in (("resolution", EVENTS), ("trials", EVENTS), ("dialogue/state", LATCHED)):
-            self.subscribe(String, topic, partial(self._on_output, topic), qos)
+        self.subscribe(String, _STATE, partial(self._keep, _STATE), LATCHED)
+        topics = dict.fromkeys((JOURNAL, "resolution", "trials"), String)
+        self._inbox = OrderedSubscriptions(self, topics, self._keep)
         if self.settings.audio:
             self.subscribe(Int16MultiArray, "audio", self._on_audio, raw=True)
         self.every(_FLUSH, self._bag.flush, wall=True)
+
+    def stop(self) -> None:
+        time.sleep(_LAST_WORDS)
+        self._inbox.take()
 
     def teardown(self) -> None:
         self._bag.close()
@@ -45,13 +53,11 @@ class RecorderNode(PactNode[RecorderSettings]):
     def health(self) -> Health:
         return Health(message=f"recording to {self._path}")
 
-    def _on_input(self, message: String) -> None:
-        record = records.loads(message.data)
-        if isinstance(record, records.Input):
+    def _keep(self, topic: str, message: String) -> None:
+        if topic != JOURNAL:
+            self._bag.text(self.now(), RECORDED + topic, message.data)
+        elif isinstance(record := records.loads(message.data), records.Input):
             self._bag.text(self.now(), topic_of(record), message.data)
-
-    def _on_output(self, topic: str, message: String) -> None:
-        self._bag.text(self.now(), RECORDED + topic, message.data)
 
     def _on_audio(self, data: bytes) -> None:
         self._bag.serialised(self.now(), "audio", ROLES["audio"], data)

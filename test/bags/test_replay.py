@@ -149,7 +149,6 @@ def test_a_live_run_is_recorded_replayed_exported_and_trained_on(graph, pactref,
         graph.wait(lambda n=n: len(trials) == 2 * n - 1, "the choice")
         graph.send(topic, answer)
         graph.wait(lambda n=n: len(trials) == 2 * n, "the answer")
-    graph.pause(0.5)
     graph.processes.end("recorder")
     stored = store.read_bytes()
 

@@ -22,6 +22,10 @@ ModelFolder = Annotated[
 ]
 
 
+def number(description: str, low: float, high: float) -> Meta:
+    return Meta(description=description, ge=low, le=high)
+
+
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Base of every group of settings."""
 

@@ -24,10 +24,10 @@ from pactref_ros import records
 from pactref_ros.errors import UserError
 from pactref_ros.nodes import parameters
 from pactref_ros.nodes.qos import EVENTS
+from pactref_ros.nodes.readiness import Peers
 from pactref_ros.settings import S
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
-LISTENERS = "subscribers to "
 _DIAGNOSTICS_PERIOD = 0.5
 _SKIP_WARNING_SECONDS = 10.0
 
@@ -233,9 +233,7 @@ class PactNode(LifecycleNode, Generic[S]):
         if health.level == OK and time.monotonic() - when < _SKIP_WARNING_SECONDS:
             health = Health(WARN, f"skipped {cause}", health.values)
         values = {"active": self.active, "skipped": self._skipped, **health.values}
-        values.update(
-            {LISTENERS + p.topic_name: p.get_subscription_count() for p in self.publishers}
-        )
+        values |= Peers.of(self).values()
         status = DiagnosticStatus(
             level=health.level,
             name=self.get_fully_qualified_name(),

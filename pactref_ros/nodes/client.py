@@ -15,8 +15,8 @@ from std_msgs.msg import String
 
 from pactref_ros import records
 from pactref_ros.errors import UserError
-from pactref_ros.nodes.base import LISTENERS
 from pactref_ros.nodes.qos import EVENTS
+from pactref_ros.nodes.readiness import Peers, connected
 
 
 class Client:
@@ -53,8 +53,7 @@ class Client:
             message = String(data=message)
         if topic not in self._publishers:
             publisher = self.publisher(type(message), topic)
-            self.wait(lambda: publisher.get_subscription_count() > 0, f"a subscriber to {topic}")
-            self.wait(self._heard_by_all, f"all subscribers to {topic}")
+            self.wait(lambda: self._is_heard(publisher), f"the subscribers to {topic}")
         self._publishers[topic].publish(message)
 
     def subscribe(
@@ -102,18 +101,11 @@ class Client:
         self.waited(lambda: False, seconds)
 
     def wait_ready(self, nodes: Iterable[str], timeout: float = 60.0) -> None:
-        """Until the nodes are active, and every publisher has met all its subscribers.
-
-        A message published before that would be lost without a trace.
-        """
+        """Until the nodes are active, and every publisher has met all its subscribers."""
         names = list(nodes)
         self.pause(0.05)  # reports that were queued may be those of a node that has since ended
         self._statuses.clear()
-        self.wait(
-            lambda: all(map(self._is_ready, names)) and self._heard_by_all(),
-            "the nodes " + ", ".join(names),
-            timeout,
-        )
+        self.wait(lambda: self._are_ready(names), "the nodes " + ", ".join(names), timeout)
 
     def close(self) -> None:
         self._executor.shutdown()
@@ -123,16 +115,18 @@ class Client:
     def _note_statuses(self, report: DiagnosticArray) -> None:
         self._statuses.update({status.name: status for status in report.status})
 
-    def _is_ready(self, node: str) -> bool:
-        values = self.status_values(node)
-        return values.get("active") == "True" and all(
-            int(count) >= self.node.count_subscribers(key.removeprefix(LISTENERS))
-            for key, count in values.items()
-            if key.startswith(LISTENERS)
-        )
+    def _are_ready(self, nodes: list[str]) -> bool:
+        reports = [self.status_values(node) for node in nodes]
+        active = all(values.get("active") == "True" for values in reports)
+        return active and connected(self.node, map(Peers.from_values, reports))
 
-    def _heard_by_all(self) -> bool:
-        return all(
-            p.get_subscription_count() >= self.node.count_subscribers(p.topic_name)
-            for p in self._publishers.values()
+    def _is_heard(self, publisher: Publisher) -> bool:
+        """A node that has not found it yet gets its message late, after those of other topics."""
+        topic = publisher.topic_name
+        readers = self.node.get_subscriptions_info_by_topic(topic)
+        names = (f"{reader.node_namespace.rstrip('/')}/{reader.node_name}" for reader in readers)
+        reports = (Peers.from_values(self.status_values(n)) for n in names if n in self._statuses)
+        publishers = self.node.count_publishers(topic)
+        return publisher.get_subscription_count() >= max(1, len(readers)) and all(
+            peers.publishers.get(topic, publishers) >= publishers for peers in reports
         )

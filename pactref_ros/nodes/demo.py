@@ -47,6 +47,7 @@ class Demo:
         client.publisher(String, "text")
         client.wait_ready(nodes)
         client.wait(lambda: self._scene.pieces and self._frames, "the camera")
+        client.wait(lambda: int(client.status_values("resolver")["pieces"]), "the resolver to see")
         self._wait_for_arm()
         print("On the table:", ", ".join(map(_looks, self._scene.pieces)), end="\n\n", flush=True)
 

@@ -11,6 +11,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 from std_msgs.msg import String
 
 from pactref_ros import records
@@ -58,12 +59,13 @@ class Client:
 
     def subscribe(
         self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = EVENTS
-    ) -> None:
+    ) -> Subscription:
         # rclpy inspects the callback's signature, which a built-in method may lack.
         def receive(message: Any) -> None:
             callback(message)
 
-        self.node.create_subscription(kind, topic, receive, qos)
+        subscription: Subscription = self.node.create_subscription(kind, topic, receive, qos)
+        return subscription
 
     def collect(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> list[Any]:
         """A list that grows by each message."""

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from std_msgs.msg import Bool, Float32MultiArray, MultiArrayDimension, String, UInt64
 
 from pactref_ros import records
-from pactref_ros.dialogue import report
+from pactref_ros.dialogue import report, topics
 from pactref_ros.dialogue.behaviour import Act, Guess, Pick, Say
 from pactref_ros.dialogue.conversation import Conversation
 from pactref_ros.dialogue.floor import Halt, Output
@@ -32,11 +32,11 @@ class DialogueTopics:
         self._stop = node.publisher(Bool, "stop")
         self._command = node.publisher(String, "arm/command")
         self._trials = node.publisher(String, "trials")
-        self._state = node.publisher(String, "dialogue/state", LATCHED)
-        self._journal = node.publisher(String, "dialogue/journal")
-        self._progress = node.publisher(UInt64, "dialogue/progress")
+        self._state = node.publisher(String, topics.STATE, LATCHED)
+        self._journal = node.publisher(String, topics.JOURNAL)
+        self._progress = node.publisher(UInt64, topics.PROGRESS)
         self._last_state: report.State | None = None
-        self._journalled = 0
+        self._journalled = self._listeners = 0
 
     def show(self, output: Output, conversation: Conversation) -> None:
         if isinstance(output, records.Resolution):
@@ -79,14 +79,18 @@ class DialogueTopics:
             self._state.publish(_json(state))
 
     def open_journal(self, conversation: Conversation) -> None:
-        """Once somebody listens, the journal starts with the partner and the table."""
-        if not self._journal.get_subscription_count():
+        """Each new listener gets the partner and the table first. A repeat has no `seq`."""
+        before, self._listeners = self._listeners, self._journal.get_subscription_count()
+        if not self._listeners:
             self._journalled = 0
-        elif not self._journalled:
-            now = self._node.now()
-            partner = records.Partner(conversation.resolver.partner, received=now)
-            self.journal(partner, conversation)
-            self.journal(replace(conversation.scene, received=now), conversation)
+        elif self._listeners > before:
+            now, resolver, repeat = self._node.now(), conversation.resolver, self._journalled > 0
+            partner = records.Partner(resolver.partner, pacts=tuple(resolver.pacts()), received=now)
+            for record in partner, replace(conversation.scene, received=now):
+                if repeat:
+                    self._journal.publish(String(data=records.dumps(record)))
+                else:
+                    self.journal(record, conversation)
 
     def journal(self, record: records.Input, conversation: Conversation) -> None:
         """Every live input in the order that it was taken: all that a replay needs."""

@@ -44,7 +44,7 @@ class Inbox:
         self._wait_set.wait(round(seconds * 1e9))
 
     def take(self) -> list[Arrival]:
-        return in_order({topic: _drain(one) for topic, one in self._subscriptions.items()})
+        return in_order({topic: drain(one) for topic, one in self._subscriptions.items()})
 
 
 class OrderedSubscriptions:
@@ -63,7 +63,7 @@ class OrderedSubscriptions:
         """Passes on all that wait, after those that the executor has taken `first`."""
         taken = first or {}
         waiting = {
-            topic: [*taken.get(topic, ()), *_drain(one)]
+            topic: [*taken.get(topic, ()), *drain(one)]
             for topic, one in self._subscriptions.items()
         }
         for arrival in in_order(waiting):
@@ -84,7 +84,7 @@ def in_order(topics: Mapping[str, Iterable[tuple[Any, float]]]) -> list[Arrival]
     return sorted(arrivals, key=lambda arrival: arrival.time)
 
 
-def _drain(subscription: Any) -> Iterator[tuple[Any, float]]:
+def drain(subscription: Any) -> Iterator[tuple[Any, float]]:
     while taken := subscription.handle.take_message(subscription.msg_type, False):
         message, info = taken
         yield message, _arrived(info)

@@ -9,16 +9,19 @@ from msgspec.structs import replace
 from std_msgs.msg import Bool, String
 
 from pactref_ros.arm.commands import Command
+from pactref_ros.arm.interlocks import STOPPED_STATE
 from pactref_ros.dialogue.behaviour import Behaviour, Guess
 from pactref_ros.dialogue.conversation import Conversation
 from pactref_ros.dialogue.floor import Goal, Halt
 from pactref_ros.dialogue.offline import open_conversation, store_of
 from pactref_ros.dialogue.ordering import Restart, Sequencer, TypedFirst
 from pactref_ros.dialogue.settings import DialogueSettings
+from pactref_ros.dialogue.topics import PLAIN_FEEDBACK, plain_feedback
 from pactref_ros.dialogue.trial import Trial
 from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode, read_record
 from pactref_ros.nodes.dialogue_topics import DialogueTopics
 from pactref_ros.nodes.inbox import OrderedSubscriptions
+from pactref_ros.nodes.qos import LATCHED
 from pactref_ros.records import Feedback, Game, Input, Partner, Resolution, Scene, Utterance
 from pactref_ros.resolver.model import Model
 
@@ -49,7 +52,9 @@ class ResolverNode(PactNode[DialogueSettings]):
         self._replayed: Conversation | None = None
         self._sequencer, self._typed_first = Sequencer(), TypedFirst()
         self._out = DialogueTopics(self, self._model)
+        self._heard_stop = False
         self.subscribe(Bool, "stop", self._on_stop)
+        self.subscribe(String, "arm/state", self._on_arm_state, LATCHED)
         self.subscribe(String, "arm/failed", self._on_failed_take)
         self._inbox = OrderedSubscriptions(self, _INPUTS, self._on_message)
         self.every(_TICK, self._tick, wall=True)
@@ -71,17 +76,20 @@ class ResolverNode(PactNode[DialogueSettings]):
         return Health(OK, "listening", values) if pieces else Health(WARN, "no pieces", values)
 
     def _on_message(self, topic: str, message: Any) -> None:
-        if topic == "confirm":
-            self._receive(Feedback(correct=message.data))
-        elif topic == "correct":
-            self._receive(Feedback(piece=message.data.strip()))
+        if topic in PLAIN_FEEDBACK:
+            self._receive(plain_feedback(message.data))
         elif topic in _RECORDS:
             self._receive(read_record(message, _RECORDS[topic]))
         elif message.data.strip():
             self._typed_first.typed(time.monotonic())
 
     def _on_stop(self, message: Bool) -> None:
-        self._behaviour.halted = message.data
+        self._behaviour.halted, self._heard_stop = message.data, True
+
+    def _on_arm_state(self, message: String) -> None:
+        """The arm remembers a stop from before this node started."""
+        if message.data == STOPPED_STATE and not self._heard_stop:
+            self._behaviour.halted = True
 
     def _on_failed_take(self, message: String) -> None:
         self._out.act(self._behaviour.take_failed(message.data), self._live.scene)
@@ -96,7 +104,9 @@ class ResolverNode(PactNode[DialogueSettings]):
         self._each(self._sequencer.tick(time.monotonic()))
         self._each(self._typed_first.tick(time.monotonic()))
         now = self.now()
-        self._out.act([Command("alive", now), *self._behaviour.tick(now)], self._live.scene)
+        alive = Command("alive", now, stopped=self._behaviour.halted)
+        self._out.act([alive, *self._behaviour.tick(now)], self._live.scene)
+        self._out.open_journal(self._live)
         if self._replayed:
             self._out.progress(self._sequencer.next)
 

@@ -17,6 +17,7 @@ def read(tmp_path):
         (tmp_path / name).write_text(text, encoding)
         parser = argparse.ArgumentParser()
         add_corpus_options(parser)
+        parser.set_defaults(lang="de")
         return read_from_options(parser.parse_args([str(tmp_path / name), *flags]))
 
     return read

@@ -30,7 +30,7 @@ def _actions(replay: ReplaySettings) -> list[object]:
             ExecutableInPackage("pactref", launching.PACKAGE),
             *("replay", "--attach", "--json", f"--rate={replay.rate}"),
             "--rqt" if replay.rqt else "--no-rqt",
-            *(f"--namespace={replay.namespace}", "--", str(bag.path)),
+            *(f"--namespace={replay.namespace}", f"--params={replay.params}", "--", str(bag.path)),
         ],
         output="screen",
         on_exit=finished,

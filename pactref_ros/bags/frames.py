@@ -5,13 +5,12 @@ from typing import Any
 import cv2
 from msgspec.structs import replace
 
-from pactref_ros.bags.topics import COMPRESSED
-from pactref_ros.bags.writer import message_types
+from pactref_ros.bags.messages import COMPRESSED, message_types
 from pactref_ros.corpus.scenes import IDEAL_SCENE
 from pactref_ros.records import Scene
 from pactref_ros.sim.table import Table
 
-FRAME_ID = "rendered"
+_FRAME_ID = "rendered"
 _TRUE_LOOKS = {piece.id: piece for piece in IDEAL_SCENE.pieces}
 
 
@@ -26,4 +25,4 @@ def rendered_frame(tracked: Scene, time: float) -> Any:
     types = message_types().types
     stamp = types["builtin_interfaces/msg/Time"](*divmod(round(time * 1e9), 10**9))
     data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].ravel()
-    return types[COMPRESSED](types["std_msgs/msg/Header"](stamp, FRAME_ID), "jpeg", data)
+    return types[COMPRESSED](types["std_msgs/msg/Header"](stamp, _FRAME_ID), "jpeg", data)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from pactref_ros.bags.formats import Stored
 from pactref_ros.bags.reader import Item
 from pactref_ros.bags.score import Score
-from pactref_ros.bags.storage import Stored
 from pactref_ros.dialogue.ledger import UtteranceIds
 from pactref_ros.dialogue.report import State, TrialRow
 from pactref_ros.records import Feedback, Input, Partner, Utterance

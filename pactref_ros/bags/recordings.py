@@ -11,42 +11,49 @@ from pactref_ros.dialogue.report import State, TrialRow
 from pactref_ros.errors import UserError
 from pactref_ros.records import Game, Partner, Scene
 
+# A restarted resolver numbers utterances afresh, so a trial's id alone may recur.
+_Key = tuple[str, float | None]
+
 
 def trial_table(bag: Bag) -> list[dict[str, object]]:
     """One row a trial, with the settings and the model that were in force."""
-    rows: dict[str, dict[str, object]] = {}
-    first_states: dict[str, State | None] = {}
+    rows: dict[_Key, dict[str, object]] = {}
+    first_states: dict[_Key, State | None] = {}
     state = bag.state
     for _, item in _recorded(bag):
         if isinstance(item, State):
             state = item
         elif isinstance(item, TrialRow):
-            setup = first_states.setdefault(item.trial, state)
-            rows[item.trial] = _columns(item) | (_setup(setup) if setup else {})
+            setup = first_states.setdefault(_key(item), state)
+            rows[_key(item)] = _columns(item) | (_setup(setup) if setup else {})
     return list(rows.values())
 
 
 def recorded_dialogues(bag: Bag) -> list[Dialogue]:
     """One for each partner, of the expressions whose piece they confirmed."""
     scene, game, partner = Scene(()), 0, 0
-    settings: dict[str, tuple[Scene, int, int]] = {}
-    rows: dict[str, TrialRow] = {}
+    situations: dict[_Key, tuple[Scene, int, int]] = {}
+    rows: dict[_Key, TrialRow] = {}
     for _, item in _recorded(bag):
         if isinstance(item, Scene):
             scene = item
         elif isinstance(item, Game | Partner):
             game, partner = game + 1, partner + isinstance(item, Partner)
         elif isinstance(item, TrialRow):
-            settings.setdefault(item.trial, (scene, game, partner))
-            rows[item.trial] = item
+            situations.setdefault(_key(item), (scene, game, partner))
+            rows[_key(item)] = item
     turns: dict[int, list[Turn]] = {}
-    for name, row in rows.items():
-        scene, game, partner = settings[name]
+    for key, row in rows.items():
+        scene, game, partner = situations[key]
         if row.confirmed and any(piece.id == row.confirmed for piece in scene.pieces):
             turns.setdefault(partner, []).append(_turn(row, row.confirmed, scene, game))
     if not turns:
         raise UserError(f"{bag.path} has no confirmed choice to learn from")
     return [Dialogue(bag.dialogue, tuple(own)) for own in turns.values()]
+
+
+def _key(row: TrialRow) -> _Key:
+    return row.trial, row.started
 
 
 def _recorded(bag: Bag) -> Bag:

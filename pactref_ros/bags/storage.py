@@ -6,124 +6,108 @@ The storage files describe themselves, so metadata.yaml, which a crash never wri
 import logging
 import re
 import shutil
-import sqlite3
-import struct
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
 import zstandard
-from mcap.exceptions import McapError
-from mcap.records import Channel, Message, Schema
-from mcap.stream_reader import StreamReader
 
+from pactref_ros.bags.formats import DAMAGE, McapFile, SqliteFile, Stored
 from pactref_ros.errors import UserError
 
 _log = logging.getLogger(__name__)
 
 _SUFFIXES = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd")
+_METADATA = "metadata.yaml"
 _ZSTD_FRAME = b"\x28\xb5\x2f\xfd"
-# A damaged length makes the MCAP reader ask for more memory than there is.
-_DAMAGE = (
-    McapError,
-    struct.error,
-    zstandard.ZstdError,
-    sqlite3.DatabaseError,
-    ValueError,
-    MemoryError,
-    OverflowError,
-)
-_MESSAGES = """
-    SELECT name, type, timestamp, data FROM messages CROSS JOIN topics ON topics.id = topic_id
-    WHERE typeof(name) || typeof(type) || typeof(timestamp) || typeof(data) = 'texttextintegerblob'
-    ORDER BY messages.id
-"""
-
-
-class Stored(NamedTuple):
-    topic: str
-    kind: str
-    time: float
-    data: bytes
 
 
 class Storage:
     def __init__(self, path: Path) -> None:
         if not path.exists():
             raise UserError(f"there is no bag at {path}")
-        files = _storage_files(path)
+        self.path = _without_metadata(path)
+        files = _storage_files(self.path)
         # An interrupted compression leaves a file beside its unfinished copy.
         self._files = sorted((f for f in files if f.with_suffix("") not in files), key=_by_number)
         if not self._files:
             raise UserError(f"{path} is not a ROS 2 bag: it has no .db3 or .mcap file")
-        self.damaged: set[Path] = set()
+        self._damaged: set[Path] = set()
+        self._copy: tuple[Path, TemporaryDirectory[str]] | None = None
 
-    def __iter__(self) -> Iterator[Stored]:
+    @property
+    def cut_short(self) -> bool:
+        """It was never closed, or what has been read of it is damaged."""
+        unclosed = self.path.is_dir() and not (self.path / _METADATA).exists()
+        return unclosed or bool(self._damaged)
+
+    def firsts(self) -> dict[str, Stored]:
+        """Each topic's first message, found through the files' indexes."""
+        found: dict[str, Stored] = {}
         for file in self._files:
-            try:
-                for stored in _read(file):
-                    if stored.data.startswith(_ZSTD_FRAME):
-                        data = zstandard.ZstdDecompressor().decompressobj().decompress(stored.data)
-                        stored = stored._replace(data=data)
-                    yield stored
-            except _DAMAGE as error:
-                if file not in self.damaged:
-                    cause = str(error) or type(error).__name__
-                    _log.warning(
-                        "%s is cut short or damaged (%s): using what is whole", file, cause
-                    )
-                self.damaged.add(file)
+            with self._as_far_as_whole(file):
+                for stored in self._open(file).firsts(known=set(found)):
+                    found[stored.topic] = _unpacked(stored)
+        return found
+
+    def messages(self, topics: Collection[str]) -> Iterator[Stored]:
+        for file in self._files:
+            with self._as_far_as_whole(file):
+                yield from map(_unpacked, self._open(file).messages(topics))
+
+    @contextmanager
+    def _as_far_as_whole(self, file: Path) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            if file not in self._damaged:
+                cause = str(error) or type(error).__name__
+                _log.warning("%s is cut short or damaged (%s): using what is whole", file, cause)
+            self._damaged.add(file)
+
+    def _open(self, file: Path) -> McapFile | SqliteFile:
+        logs = [side for side in file.parent.iterdir() if side.name.startswith(file.name + "-")]
+        if file.suffix == ".zstd" or logs:
+            file = self._plain_copy(file, logs)
+        return McapFile(file) if file.suffix == ".mcap" else SqliteFile(file, recover=bool(logs))
+
+    def _plain_copy(self, file: Path, logs: list[Path]) -> Path:
+        """Only the latest is kept: a split bag may be larger than the room for it."""
+        name = file.name.removesuffix(".zstd")
+        if self._copy is None or self._copy[0] != file:
+            self._copy = None
+            scratch = TemporaryDirectory()
+            # SQLite recovers from its log by writing, which the user's files must not suffer.
+            for log in logs:
+                shutil.copyfile(log, Path(scratch.name, log.name))
+            source = zstandard.open(file, "rb") if file.suffix == ".zstd" else file.open("rb")
+            with source, Path(scratch.name, name).open("wb") as plain:
+                shutil.copyfileobj(source, plain)
+            self._copy = file, scratch
+        return Path(self._copy[1].name, name)
 
 
 def is_bag(path: Path) -> bool:
-    return path.exists() and bool(_storage_files(path))
+    return path.exists() and bool(_storage_files(_without_metadata(path)))
+
+
+def _without_metadata(path: Path) -> Path:
+    return path.parent if path.name == _METADATA else path
 
 
 def _storage_files(path: Path) -> set[Path]:
-    folder = path.parent if path.name == "metadata.yaml" else path
-    found = folder.iterdir() if folder.is_dir() else [path]
-    return {file for file in found if file.name.endswith(_SUFFIXES)}
+    found = path.iterdir() if path.is_dir() else [path]
+    # A Mac leaves a hidden "._" twin of each file on a memory stick.
+    return {f for f in found if f.name.endswith(_SUFFIXES) and not f.name.startswith("._")}
 
 
 def _by_number(file: Path) -> list[tuple[int, str]]:
     return [(len(p), p) if p.isdigit() else (0, p) for p in re.split(r"(\d+)", file.name)]
 
 
-def _read(file: Path) -> Iterator[Stored]:
-    unfinished = [side for side in file.parent.iterdir() if side.name.startswith(file.name + "-")]
-    if file.suffix != ".zstd" and not unfinished:
-        yield from _read_mcap(file) if file.suffix == ".mcap" else _read_sqlite(file, "immutable=1")
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        if file.suffix == ".zstd":
-            plain = Path(scratch, file.stem)
-            with zstandard.open(file, "rb") as packed, plain.open("wb") as unpacked:
-                shutil.copyfileobj(packed, unpacked)
-            yield from _read(plain)
-        else:
-            # SQLite recovers from its journal by writing, which the user's files must not suffer.
-            for part in (file, *unfinished):
-                shutil.copyfile(part, Path(scratch, part.name))
-            yield from _read_sqlite(Path(scratch, file.name), "mode=rw")
-
-
-def _read_mcap(file: Path) -> Iterator[Stored]:
-    kinds: dict[int, str] = {}
-    channels: dict[int, tuple[str, str]] = {}
-    with file.open("rb") as stream:
-        for record in StreamReader(stream).records:
-            if isinstance(record, Schema):
-                kinds[record.id] = record.name
-            elif isinstance(record, Channel):
-                channels[record.id] = (record.topic, kinds.get(record.schema_id, ""))
-            elif isinstance(record, Message) and record.channel_id in channels:
-                yield Stored(*channels[record.channel_id], record.log_time / 1e9, record.data)
-
-
-def _read_sqlite(file: Path, mode: str) -> Iterator[Stored]:
-    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True)) as database:
-        database.execute("PRAGMA writable_schema = ON")  # else a shortened file is refused whole
-        for name, kind, stamp, data in database.execute(_MESSAGES):
-            yield Stored(name, kind, stamp / 1e9, data)
+def _unpacked(stored: Stored) -> Stored:
+    if not stored.data.startswith(_ZSTD_FRAME):
+        return stored
+    data = zstandard.ZstdDecompressor().decompressobj().decompress(stored.data)
+    return stored._replace(data=data)

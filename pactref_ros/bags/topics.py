@@ -1,84 +1,110 @@
-"""Works out what each topic of a bag is for."""
+"""Works out what each topic of a bag is for. A role is named after our own topic for it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import Any
 
 from rosbags.serde import SerdeError
 
 from pactref_ros import records
 from pactref_ros.bags.contents import ABOUT, TRUTH, topic_of
-from pactref_ros.bags.storage import Stored
-from pactref_ros.bags.writer import STRING, message_types
+from pactref_ros.bags.formats import Stored
+from pactref_ros.bags.messages import BOOL, COMPRESSED, IMAGE, SAMPLES, STRING, decoded
+from pactref_ros.dialogue.topics import JOURNAL, STATE
 from pactref_ros.errors import UserError
 
-IMAGE, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
-JOURNAL = "dialogue/journal"
-SPEECH = ("speech/fluent", "speech/heard", "text", "audio")
+FRAMES = ("image_raw", "image_raw/compressed")
+SOUND = ("audio", "speaking", "listen")
+_WORDS = ("speech/fluent", "speech/heard", "text")
+_INPUTS = (*_WORDS, *SOUND, "scene", "feedback", "confirm", "correct", "control")
 ROLES = {
-    **dict.fromkeys(("scene", "speech/fluent", "speech/heard", "text", "feedback"), STRING),
-    **dict.fromkeys(("correct", "control", "resolution", "trials", "dialogue/state"), STRING),
-    **dict.fromkeys((JOURNAL, ABOUT, TRUTH), STRING),
-    "confirm": "std_msgs/msg/Bool",
-    "audio": "std_msgs/msg/Int16MultiArray",
+    **dict.fromkeys((*_INPUTS, "resolution", "trials", JOURNAL, STATE, ABOUT, TRUTH), STRING),
+    **dict.fromkeys(("confirm", "speaking", "listen"), BOOL),
+    "audio": SAMPLES,
     "image_raw": IMAGE,
     "image_raw/compressed": COMPRESSED,
 }
-_INPUTS = (*SPEECH, "scene", "feedback", "confirm", "correct", "control")
 
 
-def assign_roles(firsts: Mapping[str, Stored], given: Mapping[str, str]) -> dict[str, str]:
-    """Role by topic: as the user says, else by the topic's name, else by its first message."""
-    topics = {role: "/" + topic.lstrip("/") for role, topic in given.items()}
-    for role, topic in topics.items():
-        if role not in ROLES:
-            raise UserError(f"--topic knows no role {role!r}; it knows {', '.join(ROLES)}")
-        if topic not in firsts or firsts[topic].kind != ROLES[role]:
-            raise UserError(f"the bag has no {ROLES[role]} topic {topic}: {_listing(firsts)}")
-    for guess in (_role_by_name, _role_by_content):
-        found: dict[str, list[str]] = {}
-        for topic, first in firsts.items():
-            if topic not in topics.values() and (role := guess(first)) and role not in topics:
-                found.setdefault(role, []).append(topic)
-        for role, (topic, *rivals) in found.items():
-            if rivals and (role in _INPUTS or "scene" not in topics):
-                raise UserError(
-                    f"{topic} and {rivals[0]} both look like {role}: add --topic {role}="
-                )
-            topics[role] = topic
-    if not topics.keys() & {*SPEECH, JOURNAL}:
+def assign_roles(
+    firsts: Mapping[str, Stored], given: Mapping[str, str], *, rendered: bool
+) -> dict[str, str]:
+    """Role by topic, for the topics that a replay needs. `given` is the user's topic by role."""
+    candidates = _candidates(firsts, given)
+    if not candidates.keys() & {*_WORDS, "audio", JOURNAL}:
         raise UserError(f"the bag has no words: add --topic text=TOPIC. It has {_listing(firsts)}")
-    # Each word must come from one topic only, and a later stage has all that the earlier ones have.
-    if JOURNAL in topics:
-        unused: tuple[str, ...] = _INPUTS
-    elif "speech/fluent" in topics and not given.keys() & SPEECH[1:]:
-        unused = SPEECH[1:]
-    else:
-        heard = "speech/heard" in topics and "audio" not in given
-        unused = ("speech/fluent", "audio" if heard else "speech/heard")
-    return {topic: role for role, topic in topics.items() if role not in unused}
+    unused = _superseded(candidates, given, rendered)
+    roles = {}
+    for role, (topic, *rivals) in candidates.items():
+        if role not in unused:
+            if rivals:
+                raise UserError(
+                    f"{topic} and {rivals[0]} both look like {role}: add --topic {role}=TOPIC"
+                )
+            roles[topic] = role
+    return roles
 
 
-def _role_by_name(first: Stored) -> str:
+def role_by_name(first: Stored) -> str:
     fitting = (
-        r for r, kind in ROLES.items() if kind == first.kind and first.topic.endswith("/" + r)
+        r for r, kind in ROLES.items() if kind == first.kind and f"/{first.topic}".endswith("/" + r)
     )
     return next(fitting, "")
+
+
+def _candidates(firsts: Mapping[str, Stored], given: Mapping[str, str]) -> dict[str, list[str]]:
+    """Topics by role: as the user says, else by their name, else by their first message."""
+    candidates = {role: [_given_topic(firsts, role, name)] for role, name in given.items()}
+    for guess in (role_by_name, _role_by_content):
+        settled = set(candidates)
+        taken = {topic for topics in candidates.values() for topic in topics}
+        for topic, first in firsts.items():
+            if topic not in taken and (role := guess(first)) and role not in settled:
+                candidates.setdefault(role, []).append(topic)
+    return candidates
+
+
+def _given_topic(firsts: Mapping[str, Stored], role: str, name: str) -> str:
+    if role not in ROLES:
+        raise UserError(f"--topic knows no role {role!r}; it knows {', '.join(ROLES)}")
+    for topic, first in firsts.items():
+        if topic.lstrip("/") == name.lstrip("/") and first.kind == ROLES[role]:
+            return topic
+    raise UserError(f"the bag has no {ROLES[role]} topic {name!r}. It has {_listing(firsts)}")
+
+
+def _superseded(found: Collection[str], given: Collection[str], rendered: bool) -> set[str]:
+    """Each word and scene is taken once: from the last stage, unless the user names an earlier."""
+
+    def any_of(roles: Collection[str], *wanted: str) -> bool:
+        return any(role in roles for role in wanted)
+
+    unused = set()
+    if JOURNAL in found and not any_of(given, *_INPUTS, *FRAMES):
+        return {*_INPUTS, *FRAMES}
+    unused.add(JOURNAL)
+    if "audio" in given:
+        unused |= {"speech/fluent", "speech/heard"}
+    elif "speech/fluent" in found and not any_of(given, "speech/heard", "text"):
+        unused |= {"speech/heard", "text", *SOUND}
+    elif any_of(found, "speech/heard", "text"):
+        unused |= {"speech/fluent", *SOUND}
+    # Rendered frames come with the scenes that they were drawn from, which locate the answers.
+    if "scene" in found and not (rendered or any_of(given, *FRAMES)):
+        unused |= set(FRAMES)
+    elif "image_raw" in found:
+        unused.add("image_raw" if "image_raw/compressed" in given else "image_raw/compressed")
+    return unused
 
 
 def _role_by_content(first: Stored) -> str:
     if first.kind in (IMAGE, COMPRESSED) and "annotated" not in first.topic:
         return "image_raw" if first.kind == IMAGE else "image_raw/compressed"
     if first.kind == STRING:
-        with suppress(UserError, SerdeError):
+        with suppress(UserError, SerdeError, ValueError):
             record = records.loads(decoded(first).data)
             return "resolution" if isinstance(record, records.Resolution) else topic_of(record)
     return ""
 
 
-def decoded(stored: Stored) -> Any:
-    return message_types().deserialize_cdr(stored.data, stored.kind)
-
-
 def _listing(firsts: Mapping[str, Stored]) -> str:
-    return ", ".join(f"{topic} ({first.kind})" for topic, first in firsts.items()) or "no messages"
+    return ", ".join(f"{topic} ({first.kind})" for topic, first in firsts.items())

@@ -1,35 +1,30 @@
 """Writes a rosbag2 that `ros2 bag play` reads, without ROS."""
 
 import shutil
-from functools import cache
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Literal
 
 import msgspec
 from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
-from rosbags.typesys.store import Typestore
 
 from pactref_ros.bags.contents import ABOUT, About, topic_of
+from pactref_ros.bags.messages import STRING, message_types
 from pactref_ros.errors import UserError
 from pactref_ros.graph import NAMESPACE
 from pactref_ros.records import Input
 
-Storage = Literal["sqlite3", "mcap"]
-STRING = "std_msgs/msg/String"
+StorageFormat = Literal["sqlite3", "mcap"]
 _METADATA_VERSION: Literal[8] = 8  # the newest that Humble reads
-
-
-@cache
-def message_types() -> Typestore:
-    return get_typestore(Stores.ROS2_JAZZY)
 
 
 class BagWriter:
     """As a context manager, it leaves a whole bag or none."""
 
-    def __init__(self, path: Path, about: About, storage: Storage = "sqlite3") -> None:
+    def __init__(self, path: Path, about: About, storage: StorageFormat = "sqlite3") -> None:
         if path.exists():
             raise UserError(f"{path} exists already: give the bag a new name")
         if storage == "sqlite3" and set(str(path)) & set("?#%"):
@@ -37,7 +32,8 @@ class BagWriter:
         self._path, self._about = path, about
         plugin = StoragePlugin[storage.upper()]
         self._writer = Writer(path, version=_METADATA_VERSION, storage_plugin=plugin)
-        self._writer.open()
+        with self._writing():
+            self._writer.open()
         # A bag holds what a person said.
         for made in (path, *path.iterdir()):
             made.chmod(0o700 if made.is_dir() else 0o600)
@@ -60,22 +56,32 @@ class BagWriter:
     def serialised(self, time: float, topic: str, kind: str, data: bytes) -> None:
         if not self._connections and topic != ABOUT:
             self.json(time, ABOUT, self._about)
-        if topic not in self._connections:
-            self._connections[topic] = self._writer.add_connection(
-                f"/{NAMESPACE}/{topic}", kind, typestore=message_types()
-            )
         # Players sort by stamp, so equal stamps could swap.
         self._stamp = max(self._stamp + 1, round(time * 1e9))
-        self._writer.write(self._connections[topic], self._stamp, data)
+        with self._writing():
+            if topic not in self._connections:
+                self._connections[topic] = self._writer.add_connection(
+                    f"/{NAMESPACE}/{topic}", kind, typestore=message_types()
+                )
+            self._writer.write(self._connections[topic], self._stamp, data)
 
     def flush(self) -> None:
         """Makes an SQLite bag's messages so far survive a crash."""
         storage: Any = self._writer.storage
-        storage.conn.commit()
+        with self._writing():
+            storage.conn.commit()
 
     def close(self) -> None:
-        self._writer.close()
+        with self._writing():
+            self._writer.close()
         (self._path / "metadata.yaml").chmod(0o600)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
+            raise UserError(f"cannot write {self._path}: {error}") from None
 
     def __enter__(self) -> "BagWriter":
         return self
@@ -83,6 +89,10 @@ class BagWriter:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        self.close()
+        try:
+            self.close()
+        except UserError:
+            shutil.rmtree(self._path)
+            raise
         if error is not None:
             shutil.rmtree(self._path)

@@ -1,26 +1,33 @@
+"""`pactref replay`: plays a bag through the real nodes, and scores their choices."""
+
+from __future__ import annotations
+
 import argparse
 import json
 import logging
-import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from pactref_ros import records
+from pactref_ros.bags.fair_model import fair_graph, how_to_train
 from pactref_ros.bags.playlist import playlist
 from pactref_ros.bags.reader import Bag, Item
 from pactref_ros.bags.score import Score
 from pactref_ros.bags.settings import ReplaySettings
+from pactref_ros.dialogue.report import State
 from pactref_ros.errors import UserError
-from pactref_ros.graph import SharedSettings, replay_detector, replay_graph
+from pactref_ros.graph import replay_detector
 from pactref_ros.nodes.launcher import Processes, private_domain, require_ros
-from pactref_ros.resolver.model import Model
 from pactref_ros.settings import add_options, from_options
 from pactref_ros.speech.settings import TOPIC, AsrSettings
+
+if TYPE_CHECKING:
+    from pactref_ros.nodes.client import Client
 
 _log = logging.getLogger(__name__)
 
@@ -29,17 +36,20 @@ _SILENCE = 120.0  # seconds without a choice after which another's playback coun
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("bag", help="a bag's folder, or a bare .db3 or .mcap file")
-    add_options(parser, ReplaySettings, only=("rate",))
-    add_options(
-        parser, SharedSettings, only=("model", "method", "lang", "params", "namespace", "rqt")
-    )
-    add_options(parser, AsrSettings, only=("speech_model", "audio_rate"))
+    shared = ("model", "method", "lang", "params", "namespace", "rqt")
+    add_options(parser, ReplaySettings, only=("rate", *shared))
+    add_options(parser, AsrSettings, only=("speech_model", "audio_rate", "vocabulary", "echo"))
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON line")
     parser.add_argument(
         "--choices", type=Path, help="write each utterance's resolution to this file"
     )
     parser.add_argument(
-        "--corpus", type=Path, metavar="ROOT", help="first train a model without the bag's dialogue"
+        "--corpus",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="ROOT",
+        help="first train a model on this, without the bag's dialogue",
     )
     parser.add_argument(
         "--topic",
@@ -57,110 +67,103 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     require_ros()
-    bag = Bag(
-        Path(options.bag),
-        {ours: yours for ours, _, yours in (t.partition("=") for t in options.topic)},
-    )
-    with ExitStack() as stack:
-        score = Score()
-        if options.choices:
-            file = stack.enter_context(options.choices.open("w", encoding="utf-8"))
-            score = Score(lambda resolution: print(records.dumps(resolution), file=file))
-        figures = _replay(bag, score, options, stack)
-    if options.json:
-        print(json.dumps(figures))
-    else:
-        for name, value in figures.items():
-            shown = f"{value:.4g}" if isinstance(value, float) else value
-            print(f"{name.replace('_', ' '):18}{'-' if value is None else shown}")
-
-
-def _replay(
-    bag: Bag, score: Score, options: argparse.Namespace, stack: ExitStack
-) -> dict[str, Any]:
-    from pactref_ros.nodes.client import Client
     from pactref_ros.nodes.player import Player
-    from pactref_ros.nodes.replay_camera import DETECTED, detected
 
-    graph = from_options(options, SharedSettings)
-    processes = Processes(graph.namespace)
-    if not (options.attach or options.listen):
-        specs = replay_graph(
-            _fair_graph(bag, graph, options.corpus, stack), bag.recorded_settings()
-        )
+    replay = from_options(options, ReplaySettings)
+    topics = {ours: yours for ours, _, yours in (t.partition("=") for t in options.topic)}
+    bag = Bag(Path(replay.bag), topics)
+    with ExitStack() as stack:
+        client = _start_nodes(bag, replay, options, stack)
+        score = _score(options.choices, stack)
+        player = Player(client, score)
+        state = player.resolver_state()
+        if replay.rqt:
+            player.wait_for_window()
+        items = bag if options.listen else _perceived(bag, client, state, options)
+        steps = playlist(items, score, other_model=_is_another_model(bag, state))
+        began = time.monotonic()
+        if options.listen:
+            player.listen(steps, _SILENCE)
+        else:
+            player.play(steps, replay.pace)
+        figures = _figures(bag, score, state, time.monotonic() - began)
+    print(json.dumps(figures) if options.json else _as_text(figures))
+
+
+def _start_nodes(
+    bag: Bag, replay: ReplaySettings, options: argparse.Namespace, stack: ExitStack
+) -> Client:
+    """Those that the replay needs and that do not run already. They end with the stack."""
+    from pactref_ros.nodes.client import Client
+    from pactref_ros.nodes.replay_camera import DETECTED
+
+    specs = []
+    if options.attach or options.listen:
+        for name in ("model", "method", "lang", "corpus"):
+            if getattr(options, name):
+                raise UserError(f"--{name} cannot change nodes that already run: leave it out")
+    else:
+        specs = stack.enter_context(fair_graph(bag, replay, options.corpus))
         stack.enter_context(private_domain())
-        stack.enter_context(closing(processes)).start_graph(specs)
-        if graph.rqt:
-            processes.open_window()
+    processes = stack.enter_context(closing(Processes(replay.namespace)))
+    processes.start_graph(specs)
+    if specs and replay.rqt:
+        processes.open_window()
     if bag.needs_detector and not options.listen:
-        stack.enter_context(closing(processes))
-        processes.start_graph([replay_detector(graph)], "-r", f"scene:={DETECTED}")
-    client = stack.enter_context(closing(Client(graph.namespace, processes.check)))
-    player = Player(client, score)
-    state = player.resolver_state()
-    if graph.rqt:
-        player.wait_for_window()
-    other = bag.state is not None and (bag.state.model, bag.state.method) != (
-        state.model,
-        state.method,
-    )
+        processes.start_graph([replay_detector(replay)], "-r", f"scene:={DETECTED}")
+    return stack.enter_context(closing(Client(replay.namespace, processes.check)))
+
+
+def _score(choices: Path | None, stack: ExitStack) -> Score:
+    if choices is None:
+        return Score()
+    choices.touch(mode=0o600)  # it quotes what a person said
+    file = stack.enter_context(choices.open("w", encoding="utf-8"))
+    return Score(lambda resolution: print(records.dumps(resolution), file=file))
+
+
+def _perceived(
+    bag: Bag, client: Client, state: State, options: argparse.Namespace
+) -> Iterable[tuple[float, Item]]:
+    """The bag, with words in place of its sound and scenes in place of its frames."""
+    from pactref_ros.nodes.replay_camera import detected
+
     items: Iterable[tuple[float, Item]] = bag
     if bag.has("audio"):
-        from pactref_ros.bags.audio import recognised
+        from pactref_ros.bags.audio import recognised  # needs Vosk
 
-        lang = str(state.settings["lang"])
-        speech = AsrSettings(
-            source=TOPIC,
-            lang=lang,
-            speech_model=options.speech_model,
-            audio_rate=options.audio_rate,
-        )
-        items = recognised(items, speech)
-    if bag.needs_detector and not options.listen:
-        items = detected(client, items)
-    steps = playlist(items, score, other_model=other)
-    began = time.monotonic()
-    if options.listen:
-        player.listen(steps, _SILENCE)
-    else:
-        player.play(steps, from_options(options, ReplaySettings).pace)
-    figures: dict[str, Any] = {"dialogue": bag.dialogue, **score.summary()}
+        speech = from_options(options, AsrSettings)
+        items = recognised(bag, replace(speech, source=TOPIC, lang=str(state.settings["lang"])))
+    return detected(client, items) if bag.needs_detector else items
+
+
+def _is_another_model(bag: Bag, state: State) -> bool:
+    recorded = bag.state
+    if recorded is None or (recorded.model, recorded.method) == (state.model, state.method):
+        return False
+    _log.info("recorded with another model or method: %s, %s", recorded.model, recorded.method)
+    return True
+
+
+def _figures(bag: Bag, score: Score, state: State, seconds: float) -> dict[str, object]:
+    scored = score.summary()
     if bag.dialogue in state.trained_on:
-        _log.warning("no accuracy: %s", _how_to_train(bag.dialogue))
-        figures.update({name: None for name in ("correct", "accuracy", "f1") if name in figures})
-    return figures | {
+        _log.warning("no accuracy: %s", how_to_train(bag.dialogue))
+        scored.update({name: None for name in ("correct", "accuracy", "f1") if name in scored})
+    return {
+        "dialogue": bag.dialogue,
+        **scored,
         "method": state.method,
         "model": state.model,
         "rendered": bag.about.rendered,
         "skipped": bag.skipped,
         "cut_short": bag.cut_short,
-        "seconds": round(time.monotonic() - began, 2),
+        "seconds": round(seconds, 2),
     }
 
 
-def _fair_graph(
-    bag: Bag, graph: SharedSettings, corpus: Path | None, stack: ExitStack
-) -> SharedSettings:
-    """With a model that has not seen its dialogue."""
-    dialogue = bag.dialogue
-    if corpus and graph.model:
-        raise UserError("give --model or --corpus, not both")
-    if corpus:
-        from pactref_ros.corpus.pentoref import read_corpus
-        from pactref_ros.resolver.model_training import train_model
+def _as_text(figures: dict[str, object]) -> str:
+    def shown(value: object) -> object:
+        return f"{value:.4g}" if isinstance(value, float) else "-" if value is None else value
 
-        _log.info("training a model without %s", dialogue)
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        others = [other for other in read_corpus(corpus) if other.id != dialogue]
-        train_model(others, graph.method or "ranker").save(Path(folder))
-        return replace(graph, model=folder)
-    if dialogue in Model.load(graph.model).dialogues:
-        raise UserError(_how_to_train(dialogue))
-    return graph
-
-
-def _how_to_train(dialogue: str) -> str:
-    return (
-        f"the model was trained on {dialogue}. Run `pactref train ROOT --exclude {dialogue} "
-        "-o DIR` and give `--model DIR`, or let `pactref replay --corpus ROOT` do both"
-    )
+    return "\n".join(f"{name.replace('_', ' '):18}{shown(v)}" for name, v in figures.items())

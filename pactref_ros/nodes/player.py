@@ -17,7 +17,10 @@ from pactref_ros import records
 from pactref_ros.bags.contents import INPUT_TOPICS, topic_of
 from pactref_ros.bags.score import Score
 from pactref_ros.dialogue.report import State
+from pactref_ros.dialogue.topics import PROGRESS, STATE
+from pactref_ros.nodes.base import read_record
 from pactref_ros.nodes.client import Client
+from pactref_ros.nodes.inbox import drain
 from pactref_ros.nodes.qos import LATCHED, NEWEST
 
 _log = logging.getLogger(__name__)
@@ -25,7 +28,7 @@ _log = logging.getLogger(__name__)
 _IN_FLIGHT = 200  # records; far fewer than any queue holds
 _CLOCK_PERIOD = 0.025  # seconds of wall time
 _WINDOW = 30.0  # seconds
-_LAST_ANSWER = 10.0  # seconds
+_LAST_ANSWER = 30.0  # seconds; only an utterance that the nodes refuse has none
 
 
 class Player:
@@ -34,9 +37,9 @@ class Player:
         self._sent = self._taken = 0
         self._ticked = 0.0
         self._states: deque[String] = deque(maxlen=1)
-        client.subscribe(String, "dialogue/state", self._states.append, LATCHED)
-        client.subscribe(String, "resolution", self._on_resolution)
-        client.subscribe(UInt64, "dialogue/progress", self._on_progress)
+        client.subscribe(String, STATE, self._states.append, LATCHED)
+        self._resolutions = client.subscribe(String, "resolution", self._on_resolution)
+        client.subscribe(UInt64, PROGRESS, self._on_progress)
 
     def resolver_state(self) -> State:
         self._client.wait(lambda: self._states, "the resolver node")
@@ -74,6 +77,7 @@ class Player:
     def listen(self, steps: Iterable[tuple[float, records.Input]], patience: float) -> None:
         """Keeps step with a bag that another plays, until its end or `patience` s of silence."""
         score = self._score
+        self._client.wait_ready(["resolver"])
         _log.info("waiting for the bag to be played")
         self._client.wait(lambda: score.choices, "the bag to be played", math.inf)
         silent, answered = False, 0
@@ -96,9 +100,10 @@ class Player:
             self._client.send("/clock", Clock(clock=Time(nanoseconds=round(at * 1e9)).to_msg()))
 
     def _on_resolution(self, message: String) -> None:
-        resolution = records.loads(message.data)
-        if isinstance(resolution, records.Resolution):
-            self._score.choice(resolution)
+        # The executor takes one message of a topic in turn, and each of progress lets many records
+        # go. Where the bag is slower than the nodes, the resolutions' queue would overflow.
+        for waiting in (message, *(later for later, _ in drain(self._resolutions))):
+            self._score.choice(read_record(waiting, records.Resolution))
 
     def _on_progress(self, message: UInt64) -> None:
         if message.data <= self._sent:

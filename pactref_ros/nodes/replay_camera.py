@@ -9,16 +9,15 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
 
-from pactref_ros import records
 from pactref_ros.bags.contents import Truth
+from pactref_ros.bags.formats import Stored
 from pactref_ros.bags.reader import Item
-from pactref_ros.bags.storage import Stored
+from pactref_ros.nodes.base import read_record
 from pactref_ros.nodes.client import Client
 from pactref_ros.records import Feedback, Scene
 
 DETECTED = "replay/detected"  # where the detector's `scene` is remapped to
 _SAME_PLACE = 0.04  # of the table
-_PATIENCE = 30.0  # seconds
 
 
 def detected(client: Client, items: Iterable[tuple[float, Item]]) -> Iterator[tuple[float, Item]]:
@@ -36,12 +35,8 @@ def detected(client: Client, items: Iterable[tuple[float, Item]]) -> Iterator[tu
                 _connect(client, kind, item.topic)
                 connected = True
             client.publisher(kind, item.topic).publish(item.data)
-            client.wait(
-                lambda: scenes, f"the detector to read the frame at {time:.2f} s", _PATIENCE
-            )
-            scene = records.loads(scenes.popleft().data)
-            assert isinstance(scene, Scene)
-            seen = scene
+            client.wait(lambda: scenes, f"the detector to read the frame at {time:.2f} s")
+            seen = read_record(scenes.popleft(), Scene)
             ids |= _same_pieces(tracked, seen)
             yield time, seen
         elif isinstance(item, Scene):

@@ -1,7 +1,10 @@
 """Bags in the states that users have them in."""
 
+import resource
 import shutil
 import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 import zstandard
@@ -9,10 +12,11 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StorageP
 from talk import TABLE
 
 from pactref_ros.bags.contents import FORMAT, About
+from pactref_ros.bags.messages import IMAGE, SAMPLES, STRING, message_types
 from pactref_ros.bags.reader import Bag
-from pactref_ros.bags.writer import STRING, BagWriter, message_types
+from pactref_ros.bags.writer import BagWriter
 from pactref_ros.errors import UserError
-from pactref_ros.records import Feedback, Utterance, dumps
+from pactref_ros.records import Feedback, Partner, Scene, Utterance, dumps
 
 WORDS = [f"piece number {n}" for n in range(40)]
 
@@ -148,6 +152,66 @@ def test_words_recorded_at_every_stage_are_played_once_and_bad_ones_are_counted(
     bag = Bag(foreign(tmp_path / "bag", [*messages, ("/p/arm/command", "{}"), ("/p/stop", False)]))
     assert [item.text for _, item in bag] == ["the cross"]
     assert bag.skipped == 1
+
+
+def roles(path, **topics):
+    return set(Bag(path, topics).firsts)
+
+
+def test_sound_and_frames_count_only_where_words_and_scenes_are_missing(tmp_path):
+    with BagWriter(tmp_path / "bag", About(FORMAT)) as bag:
+        for topic in ("left/image_raw", "right/image_raw"):
+            bag.serialised(1.0, topic, IMAGE, b"")
+        bag.serialised(1.0, "audio", SAMPLES, b"")
+        bag.record(1.0, TABLE)
+        bag.text(2.0, "text", "the cross")
+    assert roles(tmp_path / "bag") == {"bag/about", "scene", "text"}
+    given = {"audio": "pactref/audio", "image_raw": "/pactref/left/image_raw"}
+    assert roles(tmp_path / "bag", **given) >= {"audio", "image_raw"}
+
+
+def test_a_journals_opening_counts_once(tmp_path):
+    opening = [Partner("anna"), TABLE]
+    journal = [*opening, Utterance("one", seq=7), *opening, Utterance("two", seq=8), Partner(seq=9)]
+    bag = Bag(foreign(tmp_path / "bag", [("/p/dialogue/journal", dumps(r)) for r in journal]))
+    kinds = [Partner, Scene, Utterance, Utterance, Partner]
+    assert [(item.seq, type(item)) for _, item in bag] == list(enumerate(kinds))
+
+
+def bytes_read():
+    return int(Path("/proc/self/io").read_text().split()[1])
+
+
+@pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
+def test_opening_a_bag_does_not_read_its_video(tmp_path, storage):
+    frame, frames = bytes(640 * 480 * 3), 60
+    with BagWriter(tmp_path / "bag", About(FORMAT), storage) as bag:
+        for n in range(frames):
+            bag.serialised(n, "image_raw", IMAGE, frame)
+        bag.text(frames, "text", "the cross")
+    before = bytes_read()
+    assert Bag(tmp_path / "bag").needs_detector
+    assert bytes_read() - before < len(frame) * frames / 5
+
+
+def test_a_topic_without_messages_does_not_hide_others_in_a_damaged_file(tmp_path):
+    file = write(tmp_path / "bag", words=["x" * 900] * 300) / "bag.db3"
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("INSERT INTO topics VALUES (0, '/silent', ?, 'cdr', '', '')", [STRING])
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    assert len(texts(file)) > 100
+
+
+@pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
+def test_a_full_disk_is_named_and_leaves_no_half_bag(tmp_path, storage):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        with pytest.raises(UserError, match=r"cannot write .*bag"):
+            write(tmp_path / "bag", storage, ["x" * 900] * 300)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not (tmp_path / "bag").exists()
 
 
 def test_what_cannot_be_read_or_written_is_refused_with_its_cause(tmp_path):

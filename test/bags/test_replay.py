@@ -1,37 +1,36 @@
 """Bags through the real nodes."""
 
-import csv
 import json
 import subprocess
 import sys
+import time
 
+import numpy as np
 import pytest
+from annotation_files import naming_table
+from diagnostic_msgs.msg import DiagnosticArray
 from msgspec.structs import replace
-from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool, Int16MultiArray, String
+from std_msgs.msg import String
 from talk import TABLE
 
 from pactref_ros.bags.contents import FORMAT, INPUT_TOPICS, TRUTH, About, Truth, topic_of
+from pactref_ros.bags.fair_model import fair_graph
 from pactref_ros.bags.from_corpus import Rendition, inputs
+from pactref_ros.bags.messages import BOOL, SAMPLES, message_types
 from pactref_ros.bags.reader import Bag
-from pactref_ros.bags.writer import BagWriter, message_types
+from pactref_ros.bags.score import Score
+from pactref_ros.bags.writer import BagWriter
 from pactref_ros.corpus.pentoref import read_corpus
 from pactref_ros.corpus.script import Protocol
 from pactref_ros.dialogue.offline import Listener
 from pactref_ros.dialogue.settings import DialogueSettings
-from pactref_ros.records import Feedback, Input, Partner, Utterance, dumps, loads
+from pactref_ros.graph import SharedSettings
+from pactref_ros.nodes.player import Player
+from pactref_ros.nodes.qos import EVENTS
+from pactref_ros.records import Feedback, Input, Partner, Utterance
 from pactref_ros.resolver.model import Model
 from pactref_ros.sim.speaker import Speaker
-
-
-@pytest.fixture
-def replay(pactref, tmp_path):
-    def run(bag, *options):
-        file = tmp_path / "choices.jsonl"
-        figures = json.loads(pactref("replay", bag, "--json", "--choices", file, *options).stdout)
-        return figures, [loads(line) for line in file.read_text().splitlines()]
-
-    return run
+from pactref_ros.speech.audio import RATE
 
 
 def offline(pentoref, model, rendition, method="default"):
@@ -92,14 +91,35 @@ def small_bag(path):
 
 
 def test_a_rate_paces_the_bag_and_the_clock(graph, tmp_path, pactref):
-    clock = graph.collect(Clock, "/clock")
+    reports = graph.collect(DiagnosticArray, "/diagnostics")
     graph.start(disfluency={"lang": "en"}, resolver={"lang": "en", "use_sim_time": True})
-    for _ in range(2):
-        done = pactref("replay", small_bag(tmp_path / str(_)), "--attach", "--json", "--rate=8")
-        assert json.loads(done.stdout)["accuracy"] == 1.0
-    graph.pause(0.3)
+    for name in ("first", "second"):
+        done = pactref("replay", small_bag(tmp_path / name), "--attach", "--json", "--rate=8")
+        figures = json.loads(done.stdout)
+        assert figures["accuracy"] == 1.0
+        assert figures["seconds"] >= 4 / 8
     assert "wibble" not in pactref("pacts", "export").stdout
-    assert all(1 <= tick.clock.sec <= 5 for tick in clock)
+    graph.wait(lambda: any(1 <= r.header.stamp.sec <= 5 for r in reports), "the bag's time")
+
+
+def test_options_that_running_nodes_would_ignore_are_refused(tmp_path, pactref):
+    done = pactref("replay", small_bag(tmp_path / "bag"), "--attach", "--method=paper", status=2)
+    assert "--method cannot change nodes that already run" in done.stderr
+
+
+def test_a_bag_that_is_slower_than_the_nodes_loses_no_choice(graph):
+    score, count = Score(), EVENTS.depth + 300
+    player = Player(graph, score)
+    graph.start(disfluency={"lang": "en"}, resolver={"lang": "en"})
+
+    def slowly():
+        yield 1.0, Partner()
+        for n in range(count):
+            time.sleep(0.002)
+            yield 1.0, Utterance("hello", str(n))
+
+    player.play(slowly(), rate=0)
+    assert score.choices == count
 
 
 def test_a_bag_that_someone_else_plays_is_scored(graph, tmp_path):
@@ -110,61 +130,42 @@ def test_a_bag_that_someone_else_plays_is_scored(graph, tmp_path):
     command = [sys.executable, "-m", "pactref_ros", "replay", path, "--listen", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as scorer:
         assert b"waiting" in scorer.stderr.readline()
-        graph.wait_ready(["resolver"])
         for _, item in Bag(path):
             if isinstance(item, Input):
                 graph.send(topic_of(item), item)
         assert json.loads(scorer.communicate(timeout=60)[0])["accuracy"] == 1.0
 
 
-def test_recorded_sound_is_recognised_again(replay, tmp_path):
+def test_recorded_sound_is_heard_as_it_was_live(replay, tmp_path):
     types = message_types().types
+    layout = types["std_msgs/msg/MultiArrayLayout"]([], 0)
+    happened = [
+        "the red x",  # before push-to-talk was first pressed
+        ("listen", True),
+        ("speaking", True),
+        "the blue i",
+        ("speaking", False),
+        "take the yellow u",
+        ("listen", False),
+        "the green t",
+    ]
     with BagWriter(tmp_path / "bag", About(FORMAT, lang="en")) as bag:
         bag.record(1.0, TABLE)
-        layout = types["std_msgs/msg/MultiArrayLayout"]([], 0)
-        sound = Speaker("en").say("take the yellow u")
-        bag.message(5.0, "audio", types["std_msgs/msg/Int16MultiArray"](layout, sound))
-    _, (choice,) = replay(tmp_path / "bag", "--speech-model=tiny")
-    assert choice.piece == "U"
+        for n, event in enumerate(happened, 1):
+            if isinstance(event, str):
+                pause = np.zeros(RATE, np.int16)
+                sound = np.concatenate([pause, Speaker("en").say(event), pause])
+                bag.message(10 * n, "audio", types[SAMPLES](layout, sound))
+            else:
+                bag.message(10 * n, event[0], types[BOOL](event[1]))
+    _, choices = replay(tmp_path / "bag", "--speech-model=tiny")
+    assert [choice.piece for choice in choices] == ["U"]
 
 
-def test_a_live_run_is_recorded_replayed_exported_and_trained_on(graph, pactref, replay, tmp_path):
-    store, bag = tmp_path / "pacts.db", tmp_path / "run"
-    earlier = [Partner("anna"), TABLE, Utterance("the zorp"), Feedback(piece="I")]
-    pactref("resolve", "--lang=en", "--store", store, stdin="\n".join(map(dumps, earlier)))
-    live, trials = graph.collect_records("resolution"), graph.collect(String, "trials")
-    graph.publisher(Int16MultiArray, "audio").publish(Int16MultiArray(data=[1, 2]))
-    resolver = {"lang": "en", "partner": "anna", "store": str(store)}
-    graph.start(disfluency={"lang": "en"}, resolver=resolver, recorder={"bag": str(bag)})
-    graph.send("scene", TABLE)
-    graph.wait(lambda: graph.status_values("resolver")["pieces"] != "0", "the scene")
-    script = [
-        ("the zorp", "confirm", Bool(data=True)),
-        ("the uh wibble", "correct", "L"),
-        ("=the red cross", "text", "yes"),
-        ("the wibble", "confirm", Bool(data=True)),
-    ]
-    for n, (words, topic, answer) in enumerate(script, 1):
-        graph.send("text", words)
-        graph.wait(lambda n=n: len(trials) == 2 * n - 1, "the choice")
-        graph.send(topic, answer)
-        graph.wait(lambda n=n: len(trials) == 2 * n, "the answer")
-    graph.processes.end("recorder")
-    stored = store.read_bytes()
-
-    figures, choices = replay(bag)
-    assert [(c.piece, c.scores) for c in choices] == [(c.piece, c.scores) for c in live]
-    assert (figures["references"], figures["same_as_recorded"], choices[0].piece) == (4, 1.0, "I")
-    assert replay(bag, "--method=paper")[0]["references"] == 4
-    assert store.read_bytes() == stored
-    assert not Bag(bag).has("audio")
-
-    pactref("trials", bag, "-o", tmp_path / "trials.csv")
-    rows = list(csv.DictReader((tmp_path / "trials.csv").read_text("utf-8-sig").splitlines()))
-    assert [row["confirmed"] for row in rows] == ["I", "L", "X", "L"]
-    assert {(row["partner"], row["model_version"]) for row in rows} == {("anna", figures["model"])}
-    assert all(float(row["seconds_to_answer"]) > 0 for row in rows)
-
-    pactref("train", bag, "-o", tmp_path / "model")
-    assert Model.load(tmp_path / "model").dialogues == ("recording/run",)
-    assert "trained on" in pactref("replay", bag, "--model", tmp_path / "model", status=2).stderr
+def test_ones_own_table_trains_the_model_for_its_own_bag(pactref, tmp_path):
+    table = tmp_path / "study.csv"
+    table.write_text(naming_table(rounds=2))
+    pactref("bag", table, "--pair=anna", "-o", tmp_path / "bag")
+    with fair_graph(Bag(tmp_path / "bag"), SharedSettings(), [table]) as specs:
+        (folder,) = {spec.parameters["model"] for spec in specs}
+        assert Model.load(folder).dialogues == ("own/ben", "own/cem")

@@ -89,9 +89,7 @@ def _scene(path: Path | None) -> records.Scene | None:
     if path is None:
         return None
     try:
-        record = records.loads(path.read_text("utf-8-sig"))
+        scene: records.Scene = records.loads_as(path.read_text("utf-8-sig"), records.Scene)
     except (UserError, UnicodeError) as error:
         raise UserError(f"{path}: {error}") from None
-    if not isinstance(record, records.Scene):
-        raise UserError(f"{path} is not a scene record")
-    return record
+    return scene

@@ -18,7 +18,6 @@ from pactref_ros.bags.contents import INPUT_TOPICS, topic_of
 from pactref_ros.bags.score import Score
 from pactref_ros.dialogue.report import State
 from pactref_ros.dialogue.topics import PROGRESS, STATE
-from pactref_ros.nodes.base import read_record
 from pactref_ros.nodes.client import Client
 from pactref_ros.nodes.inbox import drain
 from pactref_ros.nodes.qos import LATCHED, NEWEST
@@ -103,7 +102,7 @@ class Player:
         # The executor takes one message of a topic in turn, and each of progress lets many records
         # go. Where the bag is slower than the nodes, the resolutions' queue would overflow.
         for waiting in (message, *(later for later, _ in drain(self._resolutions))):
-            self._score.choice(read_record(waiting, records.Resolution))
+            self._score.choice(records.loads_as(waiting.data, records.Resolution))
 
     def _on_progress(self, message: UInt64) -> None:
         if message.data <= self._sent:

@@ -18,7 +18,7 @@ from pactref_ros.bags.topics import ROLES
 from pactref_ros.bags.writer import BagWriter
 from pactref_ros.dialogue.topics import JOURNAL, STATE
 from pactref_ros.errors import UserError
-from pactref_ros.nodes.base import OK, Health, PactNode, read_record
+from pactref_ros.nodes.base import OK, Health, PactNode
 from pactref_ros.nodes.inbox import OrderedSubscriptions
 from pactref_ros.nodes.qos import LATCHED
 
@@ -66,7 +66,7 @@ class RecorderNode(PactNode[RecorderSettings]):
             self._bag.serialised(self.now(), topic, ROLES[topic], serialize_message(message))
         elif topic != JOURNAL:
             self._bag.text(self.now(), RECORDED + topic, message.data)
-        elif record := self._journal.take(read_record(message, records.Input)):
+        elif record := self._journal.take(records.loads_as(message.data, records.Input)):
             self._bag.record(self.now(), record)
         else:
             return

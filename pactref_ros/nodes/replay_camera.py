@@ -12,9 +12,8 @@ from std_msgs.msg import String
 from pactref_ros.bags.contents import Truth
 from pactref_ros.bags.formats import Stored
 from pactref_ros.bags.reader import Item
-from pactref_ros.nodes.base import read_record
 from pactref_ros.nodes.client import Client
-from pactref_ros.records import Feedback, Scene
+from pactref_ros.records import Feedback, Scene, loads_as
 
 DETECTED = "replay/detected"  # where the detector's `scene` is remapped to
 _SAME_PLACE = 0.04  # of the table
@@ -36,7 +35,7 @@ def detected(client: Client, items: Iterable[tuple[float, Item]]) -> Iterator[tu
                 connected = True
             client.publisher(kind, item.topic).publish(item.data)
             client.wait(lambda: scenes, f"the detector to read the frame at {time:.2f} s")
-            seen = read_record(scenes.popleft(), Scene)
+            seen = loads_as(scenes.popleft().data, Scene)
             ids |= _same_pieces(tracked, seen)
             yield time, seen
         elif isinstance(item, Scene):

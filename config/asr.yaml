@@ -20,6 +20,8 @@
     publish_audio: false
     # Play a file at its own pace, not as fast as it is recognised.
     realtime: true
+    # Nodes, with spaces between, that must be ready before a file plays.
+    wait_for: ""
     # Start paused, until true arrives on `listen`.
     push_to_talk: false
     # Seconds to stay muted after the robot has spoken. From 0 to 5.

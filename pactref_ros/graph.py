@@ -50,7 +50,7 @@ class GraphSettings(SharedSettings, frozen=True):
         ),
     ] = "sim"
     speech: Annotated[
-        str, _text("text (typed on `text`), microphone, topic (reads `audio`), or an audio file.")
+        str, _text("text (typed on `text`), mic or microphone, topic (reads `audio`), or a file.")
     ] = "text"
     microphone: Annotated[str, _text("The microphone's number or part of its name.")] = ""
     speech_model: Annotated[str, _text("Folder of a Vosk model.")] = ""
@@ -103,8 +103,13 @@ def live_graph(graph: GraphSettings) -> list[NodeSpec]:
     nodes["resolver"].update(partner=graph.partner, store=graph.store, run=run)
     if graph.speech != "text":
         source = "microphone" if graph.speech == "mic" else graph.speech
-        nodes["asr"] = {"source": source, "device": graph.microphone, "lang": graph.lang}
-        nodes["asr"]["speech_model"] = graph.speech_model
+        nodes["asr"] = {
+            "source": source,
+            "device": graph.microphone,
+            "lang": graph.lang,
+            "speech_model": graph.speech_model,
+            "wait_for": "disfluency resolver",
+        }
     if simulated:
         nodes["table"] = {}
     if graph.camera != "none":

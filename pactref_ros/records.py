@@ -6,6 +6,7 @@ Readers ignore fields that they do not know. Times are in seconds.
 
 import math
 from collections import Counter
+from types import UnionType
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -198,6 +199,14 @@ def loads(line: str | bytes) -> Record:
         record: Record = msgspec.convert(_as_text(fields), Record)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise RecordError(f"not a valid record: {error}") from None
+    return record
+
+
+def loads_as(line: str | bytes, kind: type | UnionType) -> Any:
+    """As `loads`, where only this kind of record may come."""
+    record = loads(line)
+    if not isinstance(record, kind):
+        raise RecordError(f"a {record.__struct_config__.tag} record does not belong here")
     return record
 
 

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from threading import Event, Thread
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from std_msgs.msg import Bool, Int16MultiArray, String
 
 from pactref_ros import records
 from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode
 from pactref_ros.nodes.inbox import Arrival, Inbox
+from pactref_ros.nodes.readiness import Reports
 from pactref_ros.speech.audio import BLOCK, RATE, Converter, Samples, read_file
 from pactref_ros.speech.listener import Heard, Listener, Stop
 from pactref_ros.speech.meter import Meter
@@ -35,6 +37,7 @@ class AsrNode(PactNode[AsrSettings]):
         settings = self.settings
         self._listener = Listener(settings)
         self._microphone = self._audio = None
+        self._awaited: list[str] = []
         self._heard = self.publisher(String, "speech/heard")
         self._stop = self.publisher(Bool, "stop")
         topics: dict[str, type] = {"speaking": Bool, "listen": Bool}
@@ -46,6 +49,7 @@ class AsrNode(PactNode[AsrSettings]):
             self._microphone = Microphone(settings.device, settings.channel)
         else:
             read_file(settings.source, settings.channel)  # a bad file fails here
+            self._await(settings.wait_for.split())
         if settings.publish_audio and settings.source != TOPIC:
             self._convert = Converter(RATE, to_rate=settings.audio_rate)
             self._audio = self.publisher(Int16MultiArray, "audio")
@@ -75,12 +79,27 @@ class AsrNode(PactNode[AsrSettings]):
             values["device"] = microphone.device.name
         if microphone and microphone.problem:
             return Health(ERROR, microphone.problem, values)
+        if self._awaited:
+            return Health(WARN, "the file waits for " + " and ".join(self._awaited), values)
         if self._state.level == OK:
             if warning := self._meter.warning(time.monotonic()):
                 return Health(WARN, warning, values)
             if listener.muted_by:
                 return Health(OK, "muted: " + " and ".join(listener.muted_by), values)
         return Health(self._state.level, self._state.message, values)
+
+    def _await(self, nodes: list[str]) -> None:
+        """A file does not repeat itself for a resolver that has not seen the table yet."""
+
+        def note(report: DiagnosticArray) -> None:
+            reports.note(report)
+            if reports.ready(nodes) and reports.healthy(nodes):
+                self._awaited = []
+                self.call_soon(lambda: self.destroy_subscription(subscription))
+
+        if nodes:
+            self._awaited, reports = nodes, Reports(self)
+            subscription = self.subscribe(DiagnosticArray, "/diagnostics", note)
 
     def _run(self, stopping: Event) -> None:
         try:
@@ -120,8 +139,9 @@ class AsrNode(PactNode[AsrSettings]):
 
     def _read_file(self, stopping: Event) -> None:
         # What nobody has subscribed to yet would be lost.
-        while not self._heard.get_subscription_count() and not stopping.wait(0.05):
-            pass
+        while self._awaited or not self._heard.get_subscription_count():
+            if stopping.wait(0.05):
+                return
         stopping.wait(_DISCOVERY_SECONDS)
         realtime = self.settings.realtime
         step = BLOCK if realtime else RATE

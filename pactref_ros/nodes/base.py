@@ -18,13 +18,13 @@ from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 
 from pactref_ros import records
 from pactref_ros.errors import UserError
 from pactref_ros.nodes import parameters
 from pactref_ros.nodes.qos import EVENTS
-from pactref_ros.nodes.readiness import Peers
+from pactref_ros.nodes.readiness import Peers, last_topic
 from pactref_ros.settings import S
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -137,7 +137,9 @@ class PactNode(LifecycleNode, Generic[S]):
         callback: Callable[[Any], object],
         qos: QoSProfile = EVENTS,
     ) -> Subscription:
-        return self.subscribe(String, topic, lambda m: callback(read_record(m, kind)), qos)
+        return self.subscribe(
+            String, topic, lambda m: callback(records.loads_as(m.data, kind)), qos
+        )
 
     def every(self, seconds: float, callback: Callable[[], object], *, wall: bool = False) -> Timer:
         """A timer on ROS time, or with `wall` on one that runs even while `/clock` stands still."""
@@ -165,7 +167,9 @@ class PactNode(LifecycleNode, Generic[S]):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._configured = self._attempt(self.setup)
-        if not self._configured:
+        if self._configured:
+            self.subscribe(Empty, last_topic(), lambda _: None)
+        else:
             self._release()
         return _outcome(self._configured)
 
@@ -246,10 +250,7 @@ class PactNode(LifecycleNode, Generic[S]):
 
 
 def read_record(message: String, kind: type | UnionType) -> Any:
-    record = records.loads(message.data)
-    if not isinstance(record, kind):
-        raise UserError(f"a {record.__struct_config__.tag} record does not belong here")
-    return record
+    return records.loads_as(message.data, kind)
 
 
 def _outcome(success: bool) -> TransitionCallbackReturn:

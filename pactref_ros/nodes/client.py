@@ -17,7 +17,7 @@ from std_msgs.msg import String
 from pactref_ros import records
 from pactref_ros.errors import UserError
 from pactref_ros.nodes.qos import EVENTS
-from pactref_ros.nodes.readiness import Peers, connected
+from pactref_ros.nodes.readiness import Reports
 
 
 class Client:
@@ -38,8 +38,8 @@ class Client:
         self._executor.add_node(self.node)
         self._check = check
         self._publishers: dict[str, Publisher] = {}
-        self._statuses: dict[str, DiagnosticStatus] = {}
-        self.subscribe(DiagnosticArray, "/diagnostics", self._note_statuses)
+        self._reports = Reports(self.node)
+        self.subscribe(DiagnosticArray, "/diagnostics", self._reports.note)
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile = EVENTS) -> Publisher:
         if topic not in self._publishers:
@@ -54,7 +54,7 @@ class Client:
             message = String(data=message)
         if topic not in self._publishers:
             publisher = self.publisher(type(message), topic)
-            self.wait(lambda: self._is_heard(publisher), f"the subscribers to {topic}")
+            self.wait(lambda: self._reports.heard(publisher), f"the subscribers to {topic}")
         self._publishers[topic].publish(message)
 
     def subscribe(
@@ -79,11 +79,10 @@ class Client:
         return found
 
     def status(self, node: str) -> DiagnosticStatus | None:
-        return self._statuses.get(self.node.resolve_topic_name(node))
+        return self._reports.status(node)
 
     def status_values(self, node: str) -> dict[str, str]:
-        status = self.status(node)
-        return {pair.key: pair.value for pair in status.values} if status else {}
+        return self._reports.values(node)
 
     def wait(self, condition: Callable[[], object], what: str, timeout: float = 60.0) -> None:
         if not self.waited(condition, timeout):
@@ -106,29 +105,10 @@ class Client:
         """Until the nodes are active, and every publisher has met all its subscribers."""
         names = list(nodes)
         self.pause(0.05)  # reports that were queued may be those of a node that has since ended
-        self._statuses.clear()
-        self.wait(lambda: self._are_ready(names), "the nodes " + ", ".join(names), timeout)
+        self._reports.forget()
+        self.wait(lambda: self._reports.ready(names), "the nodes " + ", ".join(names), timeout)
 
     def close(self) -> None:
         self._executor.shutdown()
         self.node.destroy_node()
         rclpy.try_shutdown(context=self._context)
-
-    def _note_statuses(self, report: DiagnosticArray) -> None:
-        self._statuses.update({status.name: status for status in report.status})
-
-    def _are_ready(self, nodes: list[str]) -> bool:
-        reports = [self.status_values(node) for node in nodes]
-        active = all(values.get("active") == "True" for values in reports)
-        return active and connected(self.node, map(Peers.from_values, reports))
-
-    def _is_heard(self, publisher: Publisher) -> bool:
-        """A node that has not found it yet gets its message late, after those of other topics."""
-        topic = publisher.topic_name
-        readers = self.node.get_subscriptions_info_by_topic(topic)
-        names = (f"{reader.node_namespace.rstrip('/')}/{reader.node_name}" for reader in readers)
-        reports = (Peers.from_values(self.status_values(n)) for n in names if n in self._statuses)
-        publishers = self.node.count_publishers(topic)
-        return publisher.get_subscription_count() >= max(1, len(readers)) and all(
-            peers.publishers.get(topic, publishers) >= publishers for peers in reports
-        )

@@ -18,11 +18,20 @@ from pactref_ros.dialogue.ordering import Restart, Sequencer, TypedFirst
 from pactref_ros.dialogue.settings import DialogueSettings
 from pactref_ros.dialogue.topics import PLAIN_FEEDBACK, plain_feedback
 from pactref_ros.dialogue.trial import Trial
-from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode, read_record
+from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode
 from pactref_ros.nodes.dialogue_topics import DialogueTopics
 from pactref_ros.nodes.inbox import OrderedSubscriptions
 from pactref_ros.nodes.qos import LATCHED
-from pactref_ros.records import Feedback, Game, Input, Partner, Resolution, Scene, Utterance
+from pactref_ros.records import (
+    Feedback,
+    Game,
+    Input,
+    Partner,
+    Resolution,
+    Scene,
+    Utterance,
+    loads_as,
+)
 from pactref_ros.resolver.model import Model
 
 _TICK = 0.1  # seconds
@@ -79,7 +88,7 @@ class ResolverNode(PactNode[DialogueSettings]):
         if topic in PLAIN_FEEDBACK:
             self._receive(plain_feedback(message.data))
         elif topic in _RECORDS:
-            self._receive(read_record(message, _RECORDS[topic]))
+            self._receive(loads_as(message.data, _RECORDS[topic]))
         elif message.data.strip():
             self._typed_first.typed(time.monotonic())
 

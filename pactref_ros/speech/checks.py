@@ -25,7 +25,7 @@ def check_microphone(settings: AsrSettings, seconds: float = 0.5) -> str:
     assert microphone.device
     _, name, rate, _ = microphone.device
     if not samples.std():
-        raise UserError(f"{name!r} is silent: unmute it, or choose another with --device")
+        raise UserError(f"{name!r} is silent: unmute it, or choose another with --microphone")
     if np.mean(abs(samples) > 0.99) > _CLIPPED_SHARE:
         raise UserError(f"{name!r} is clipping: lower its gain")
     return f"{name} records at {rate} Hz, at {20 * np.log10(samples.std()):.0f} dB of full scale"

@@ -49,6 +49,9 @@ class AsrSettings(Settings, frozen=True):
     realtime: Annotated[
         bool, Meta(description="Play a file at its own pace, not as fast as it is recognised.")
     ] = True
+    wait_for: Annotated[
+        str, Meta(description="Nodes, with spaces between, that must be ready before a file plays.")
+    ] = ""
     push_to_talk: Annotated[
         bool, Meta(description="Start paused, until true arrives on `listen`.")
     ] = False

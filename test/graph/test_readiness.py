@@ -22,5 +22,6 @@ def test_a_node_lists_its_peers_in_its_diagnostics(graph):
     graph.collect(String, "speech/fluent")
     graph.start(disfluency={})
     peers = Peers.from_values(graph.status_values("disfluency"))
-    assert peers.publishers == {"/pactref/text": 1, "/pactref/speech/heard": 0}
+    assert peers.publishers["/pactref/text"] == 1
+    assert peers.publishers["/pactref/speech/heard"] == 0
     assert peers.subscribers["/pactref/speech/fluent"] == 1

@@ -1,3 +1,5 @@
+import json
+import signal
 from array import array
 
 import numpy as np
@@ -7,9 +9,11 @@ import soxr
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from speech_ear import Ear, finals
-from std_msgs.msg import Bool, Int16MultiArray
+from std_msgs.msg import Bool, Int16MultiArray, String
+from talk import TABLE
 
 from pactref_ros.errors import UserError
+from pactref_ros.graph import GraphSettings, live_graph
 from pactref_ros.speech.audio import RATE
 
 TINY = {"lang": "en", "speech_model": "tiny"}
@@ -53,7 +57,8 @@ def test_the_audio_topic_muting_stopping_and_a_restart(graph, say):
 def test_a_file_is_played_once_and_what_it_publishes_can_be_heard_again(graph, say, tmp_path):
     clip = np.concatenate([say("take the giraffe"), say("yes", pause=0)])
     soundfile.write(tmp_path / "talk.flac", soxr.resample(clip, RATE, 44_100), 44_100)
-    heard, audio = graph.collect_records("speech/heard"), graph.collect(Int16MultiArray, "audio")
+    # DDS announces subscriptions in order, and the file starts with the one to `speech/heard`.
+    audio, heard = graph.collect(Int16MultiArray, "audio"), graph.collect_records("speech/heard")
     source = {"source": str(tmp_path / "talk.flac"), "realtime": False, "publish_audio": True}
     graph.start(asr=source | TINY)
     graph.wait(lambda: graph.status("asr").message == "the audio has ended", "the file's end")
@@ -64,6 +69,34 @@ def test_a_file_is_played_once_and_what_it_publishes_can_be_heard_again(graph, s
     replayed = Ear().play(*(np.array(message.data, np.int16) for message in audio))
     replayed.events += replayed.flush()
     assert replayed.finals == finals(heard)
+
+
+def test_a_file_waits_until_the_resolver_has_seen_the_table(graph, say, tmp_path):
+    soundfile.write(tmp_path / "talk.wav", say("take the red cross"), RATE)
+    resolutions = graph.collect_records("resolution")
+    settings = GraphSettings(camera="none", speech=str(tmp_path / "talk.wav"), **TINY)
+    graph.processes.start_graph(live_graph(settings))
+    graph.wait_ready(graph.processes.running)
+    graph.pause(1.0)
+    assert graph.status("asr").message == "the file waits for disfluency and resolver"
+    graph.send("scene", TABLE)
+    graph.wait(lambda: resolutions and resolutions[-1].final, "the choice")
+    assert resolutions[-1].piece == "X"
+
+
+def test_killed_in_mid_sentence_it_comes_back_and_the_half_sentence_teaches_nothing(graph, say):
+    resolutions, trials = graph.collect_records("resolution"), graph.collect(String, "trials")
+    asr = {"source": "topic", **TINY}
+    graph.start(asr=asr, disfluency={"lang": "en"}, resolver={"lang": "en", "remember": False})
+    graph.send("scene", TABLE)
+    send_audio(graph, say("take the red cross", pause=0))
+    graph.wait(lambda: resolutions, "a first guess")
+    graph.processes.end("asr", signal.SIGKILL)
+
+    graph.start(asr=asr)
+    send_audio(graph, np.concatenate([say("the green w"), say("yes")]))
+    graph.wait(lambda: trials and json.loads(trials[-1].data)["confirmed"], "the confirmation")
+    assert [row["confirmed"] for m in trials if (row := json.loads(m.data))["confirmed"]] == ["W"]
 
 
 def test_what_is_said_while_the_node_is_inactive_is_never_heard(graph, say):
@@ -91,8 +124,8 @@ def test_what_is_said_while_the_node_is_inactive_is_never_heard(graph, say):
 
 def test_while_listening_is_paused_no_sound_is_published(graph, say, tmp_path):
     soundfile.write(tmp_path / "private.wav", say("the red cross stop"), RATE)
-    heard, audio = graph.collect_records("speech/heard"), graph.collect(Int16MultiArray, "audio")
-    stops = graph.collect(Bool, "stop")
+    stops, audio = graph.collect(Bool, "stop"), graph.collect(Int16MultiArray, "audio")
+    heard = graph.collect_records("speech/heard")
     source = {"source": str(tmp_path / "private.wav"), "publish_audio": True, "push_to_talk": True}
     graph.start(asr=source | TINY)
     graph.wait(lambda: stops and audio, "the stop")

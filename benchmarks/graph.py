@@ -13,6 +13,7 @@ import time
 from array import array
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import rclpy
@@ -105,7 +106,20 @@ def usage(pid):
     )
 
 
-def load(seconds):
+class Stretch(NamedTuple):
+    """The totals leave out the table, which stands in for a camera."""
+
+    cores: dict[str, float]
+    megabytes: float
+    frames: float  # a second
+    delay: float  # median seconds from audio to resolution
+
+    @property
+    def total_cores(self):
+        return sum(share for name, share in self.cores.items() if name != "table")
+
+
+def under_load(seconds):
     """A person who never pauses, a gantry that never rests, and 30 frames a second."""
     speaker = Speaker("en")
     lines = [
@@ -134,11 +148,11 @@ def load(seconds):
         )
         client.wait_ready(processes.running)
         began, sent, block = time.monotonic(), 0, RATE // 20
-        for part in ("warming up", "first half", "second half"):
+        for length in (10, seconds / 2, seconds / 2):
             before = {name: usage(p.pid) for name, p in processes.running.items()}
             frames, since = int(client.status_values("detector")["frames"]), time.monotonic()
             delays.clear()
-            while time.monotonic() - since < (10 if part == "warming up" else seconds / 2):
+            while time.monotonic() - since < length:
                 chunk = sound.take(range(sent, sent := sent + block), mode="wrap")
                 client.send("audio", Int16MultiArray(data=array("h", chunk.tobytes())))
                 client.pause(began + sent / RATE - time.monotonic())
@@ -146,13 +160,19 @@ def load(seconds):
             after = {name: usage(p.pid) for name, p in processes.running.items()}
             cores = {name: (after[name] - before[name])[0] / span for name in after}
             rate = (int(client.status_values("detector")["frames"]) - frames) / span
-            robot = [name for name in after if name != "table"]  # the table stands in for a camera
-            print(
-                f"{part}: {sum(cores[n] for n in robot):.2f} cores and "
-                f"{sum(after[n][1] for n in robot):.0f} MB without the simulated camera, "
-                f"{rate:.1f} frames/s, audio to resolution {np.median(delays) * 1000:.1f} ms; "
-                + ", ".join(f"{name} {share:.2f}" for name, share in cores.items())
-            )
+            megabytes = sum(after[name][1] for name in after if name != "table")
+            yield Stretch(cores, megabytes, rate, np.median(delays))
+
+
+def load(seconds):
+    parts = ("warming up", "first half", "second half")
+    for part, stretch in zip(parts, under_load(seconds), strict=True):
+        print(
+            f"{part}: {stretch.total_cores:.2f} cores and {stretch.megabytes:.0f} MB without the "
+            f"simulated camera, {stretch.frames:.1f} frames/s, "
+            f"audio to resolution {stretch.delay * 1000:.1f} ms; "
+            + ", ".join(f"{name} {share:.2f}" for name, share in stretch.cores.items())
+        )
 
 
 def start(_):

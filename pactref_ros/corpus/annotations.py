@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pactref_ros.corpus.elan import read_elan
 from pactref_ros.corpus.markup import parse
-from pactref_ros.corpus.own import Collected, Said, single_expression
+from pactref_ros.corpus.own import Collected, Said, name_key, single_expression
 from pactref_ros.corpus.textgrid import read_textgrid
 from pactref_ros.corpus.types import Interval, Tiers
 from pactref_ros.errors import UserError
@@ -41,7 +41,7 @@ def read_annotations(path: Path, speech: Sequence[str], referents: Sequence[str]
             if label_tier:
                 found = _labels_of(said, labels)
                 unused -= {(label_tier, label) for label in found}
-                if len({label.text.casefold() for label in found}) > 1:
+                if len({name_key(label.text) for label in found}) > 1:
                     collected.skip("expression with several referents", where)
                     continue
                 if not collected.accepts(said.text, found[0].text if found else "", where):

@@ -1,5 +1,6 @@
 """Makes dialogues of a user's own expressions, whichever kind of file they came from."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from pactref_ros.language.words import tokenize
 from pactref_ros.records import MAX_PIECES, MAX_WORDS, SHAPES, Piece, Scene
 
 CORPUS = "own"
-_MISSING = {"", "-", "\u2013", "\u2014", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+_MISSING = {"", "-", "\u2013", "\u2014", "?", "na", "n.a", "n/a", "#n/a", "nan", "null", "none"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Collected:
             raise UserError(f"{where}: an expression may have at most {MAX_WORDS} words")
         if not words:
             self.skip("entry without an expression", where)
-        elif referent.casefold() in _MISSING or "," in referent:
+        elif not _is_single(referent):
             self.skip("expression without a single referent", where)
         else:
             return True
@@ -51,8 +52,16 @@ class Collected:
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in letter case, or in how an accent is stored, are one name."""
-    return unicodedata.normalize("NFC", name).casefold()
+    """Names that differ only in case, in how a letter is stored, or by a full stop are one name."""
+    return unicodedata.normalize("NFKC", name).casefold().strip().removesuffix(".")
+
+
+def _is_single(referent: str) -> bool:
+    """Not missing, and no list such as "cup, plate" or "T+W"."""
+    key = name_key(referent)
+    parts = re.split(r"[\s;+/&|]+", key.upper())
+    letters = len(parts) > 1 and all(part in SHAPES for part in parts)
+    return not (key in _MISSING or "," in key or letters)
 
 
 def single_expression(text: str, referent: str) -> Parsed:
@@ -71,11 +80,15 @@ def own_dialogues(
     ids = {name_key(piece.id): piece.id for piece in scene.pieces}
 
     def resolved(expression: Expression) -> Expression:
-        name = name_key(expression.piece or "")
-        if name not in _MISSING and name not in ids:
-            raise UserError(f"the referent {expression.piece!r} is not a piece of the given scene")
+        piece = None
+        if expression.piece and _is_single(expression.piece):
+            piece = ids.get(name_key(expression.piece))
+            if piece is None:
+                raise UserError(
+                    f"the referent {expression.piece!r} is not a piece of the given scene"
+                )
         anaphor = " ".join(tokenize(expression.text)) in anaphors
-        return replace(expression, piece=ids.get(name), anaphor=anaphor)
+        return replace(expression, piece=piece, anaphor=anaphor)
 
     by_name: dict[str, list[Said]] = {}
     for entry in entries:
@@ -85,16 +98,16 @@ def own_dialogues(
         turns, game, label = [], 0, ""
         name = group[0].dialogue
         group.sort(key=lambda entry: entry.end)
-        for _, together in groupby(group, lambda e: (e.speaker.casefold(), e.start, e.end)):
+        for _, together in groupby(group, lambda e: (name_key(e.speaker), e.start, e.end)):
             parts = list(together)
             first = parts[0]
-            if first.game and first.game != label:
-                game, label = game + 1, first.game
+            if first.game and name_key(first.game) != label:
+                game, label = game + 1, name_key(first.game)
             words, expressions, text = _joined([part.parsed for part in parts])
-            turn = Turn(
-                first.speaker.upper(), first.start, first.end, words, (), scene, text, game=game
+            speaker, meant = name_key(first.speaker).upper(), tuple(map(resolved, expressions))
+            turns.append(
+                Turn(speaker, first.start, first.end, words, meant, scene, text, game=game)
             )
-            turns.append(replace(turn, expressions=tuple(map(resolved, expressions))))
         dialogues.append(Dialogue(f"{CORPUS}/{name}", tuple(turns)))
     return dialogues
 
@@ -118,11 +131,11 @@ def _scene_of(entries: list[Said]) -> Scene:
     names: dict[str, str] = {}
     looks: dict[tuple[str, str], str] = {}
     for entry in entries:
-        for name in (e.piece for e in entry.parsed.expressions if e.piece):
-            if (key := name_key(name)) in _MISSING:
-                continue
+        for name in (e.piece for e in entry.parsed.expressions if e.piece and _is_single(e.piece)):
+            key = name_key(name)
             names.setdefault(key, name)
-            for kind, value in ("shape", entry.shape.upper()), ("colour", entry.colour.lower()):
+            shape, colour = name_key(entry.shape).upper(), name_key(entry.colour)
+            for kind, value in ("shape", shape), ("colour", colour):
                 if value.lower() not in _MISSING and looks.setdefault((key, kind), value) != value:
                     raise UserError(
                         f"the referent {name!r} has two {kind}s, {looks[key, kind]!r} and "
@@ -135,8 +148,8 @@ def _scene_of(entries: list[Said]) -> Scene:
     return Scene(
         tuple(
             Piece(
-                id=name.upper() if lettered else name,
-                shape=looks.get((key, "shape"), name.upper() if lettered else None),
+                id=key.upper() if lettered else name,
+                shape=looks.get((key, "shape"), key.upper() if lettered else None),
                 colour=looks.get((key, "colour")),
             )
             for key, name in sorted(names.items())

@@ -14,8 +14,9 @@ from pactref_ros.errors import UserError
 COLUMNS = ("dialogue", "time", "speaker", "expression", "referent", "game", "shape", "colour")
 _REQUIRED = ("expression", "referent")
 _SPELLINGS = {"dialog": "dialogue", "color": "colour"}
-_UNITS = {"": 1.0, "s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 0.001, "min": 60.0}
-_HEADING = re.compile(r"#?\s*(.*?)(?:[\s_]*[(\[](.*)[)\]]|[\s_](ms|s|sec|seconds|min|id))?\s*[:*]?")
+_HEADING = re.compile(
+    r"#?\s*(.*?)(?:[\s_]*[(\[](.*)[)\]]|[\s_](?:in\s)?(ms|msec|s|sec|seconds|min|id))?\s*[:*]?"
+)
 _TITLE_LINES = 50
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
@@ -62,7 +63,7 @@ def read_table(path: Path, names: Mapping[str, str], decimal: str = "") -> Colle
         try:
             times = read_times(
                 cells_by_line,
-                unit=_UNITS.get(unit, 1.0),
+                unit=unit,
                 decimal=decimal,
                 likely_decimal="" if delimiter == ";" else ".",
             )

@@ -4,6 +4,7 @@ import pytest
 from annotation_files import eaf, textgrid
 
 from pactref_ros.cli.corpus_options import add_corpus_options, read_from_options
+from pactref_ros.corpus.sources import OwnFiles, read_sources
 from pactref_ros.errors import UserError
 
 HEAD = "dialogue,time,speaker,expression,referent\n"
@@ -42,6 +43,8 @@ def said(dialogues):
         "referent\texpression\tnotes\tspeaker\tTime (ms)\n"
         "U\tthe bridge\t\tB\t62250\nT\tthe green, tall one\thm\tA\t1500\n",
         CLEAN.replace("1.5", "0:01.5").replace("62.25", "00:01:02.250"),
+        CLEAN.replace("time", "time [msec]").replace("1.5", "1500").replace("62.25", "62250"),
+        CLEAN.replace("p1,62.25,B", "\uff50\uff11.,62.25,B.").replace(",U", ",U."),
         CLEAN.replace("p1,62", HEAD + "p1,62"),
         CLEAN.replace(",A,", " , A , ").replace("the bridge", "the\u00a0 bridge "),
     ],
@@ -66,6 +69,7 @@ def test_columns_may_have_other_headings(read):
         (CLEAN.replace('"', ""), "line 2: more cells than headings"),
         (CLEAN.replace('one"', "one"), "line 2: unbalanced quotes"),
         (CLEAN.replace("62.25", "soon"), "line 3: the time 'soon'"),
+        (CLEAN.replace("time", "time (frames)"), "line 2: the time's unit 'frames' is unknown"),
         (CLEAN.replace("62.25", ""), "line 3: the time is empty"),
         (CLEAN.replace("p1,62", ",62"), "line 3: the dialogue is empty"),
         (CLEAN.replace("62.25", '"62,25"'), "line 3: .*does not fit the decimal mark"),
@@ -96,6 +100,22 @@ def test_skipped_rows_are_counted_and_shown(read, caplog):
     assert len(dialogue.skipped) == 3
     assert "skipped 2: expression without a single referent" in caplog.text
     assert "line 5" in caplog.text
+
+
+@pytest.mark.parametrize("referent", ["T+U", "T U", "t / u", "."])
+def test_a_list_of_letters_is_no_candidate_and_takes_nobodys_shape(read, referent):
+    (dialogue,) = read(CLEAN + f"p1,70,A,both,{referent}\n")
+    assert [piece.shape for piece in dialogue.turns[0].scene.pieces] == ["T", "U"]
+    assert dialogue.skipped == ("expression without a single referent",)
+
+
+def test_a_folder_is_read_without_its_hidden_copies_and_names_what_it_leaves(tmp_path, caplog):
+    for name in ("p1.csv", ".ipynb_checkpoints/p1.csv", "out/outcomes.csv", "out/report.html"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(CLEAN)
+    (tmp_path / "p2.xlsx").touch()
+    assert said(read_sources([tmp_path], OwnFiles())) == SAID
+    assert "p2.xlsx" in caplog.text
 
 
 def test_objects_need_no_shape_and_letters_are_shapes_only_in_a_set_of_them(read):

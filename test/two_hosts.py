@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arm_partner import Partner, all_nodes
 from ros_graph import Graph
+from std_msgs.msg import Bool
 
 from pactref_ros.nodes.launcher import Processes
 
@@ -49,6 +50,7 @@ def main(cut_seconds):
         stack.enter_context(closing(graph.processes))
         remote = stack.enter_context(closing(Remote("pactref")))
         partner, nodes = Partner(graph), all_nodes(speed=0.03)
+        graph.publisher(Bool, "confirm")
         for node in ("disfluency", "resolver"):
             remote.start(node, nodes.pop(node))
         graph.start(**nodes)
@@ -58,6 +60,8 @@ def main(cut_seconds):
         partner.wait_for("moving")
 
         ip("link set far-port nomaster")
+        partner.confirm(True)
+        partner.say("yes")
         partner.wait_for("halted")
         graph.pause(0.5)
         moves = len(partner.path)
@@ -69,6 +73,7 @@ def main(cut_seconds):
         graph.wait_ready(remote.running)
         assert partner.ask("take the red x") == "X"
         partner.wait_for("moving", "hovering")
+        assert not partner.takes, "a yes from before the cut was acted on"
         print("recovered")
 
 

@@ -249,10 +249,6 @@ class PactNode(LifecycleNode, Generic[S]):
         self._diagnostics.publish(report)
 
 
-def read_record(message: String, kind: type | UnionType) -> Any:
-    return records.loads_as(message.data, kind)
-
-
 def _outcome(success: bool) -> TransitionCallbackReturn:
     return TransitionCallbackReturn.SUCCESS if success else TransitionCallbackReturn.FAILURE
 

@@ -4,12 +4,13 @@ from uuid import uuid4
 
 from std_msgs.msg import Bool, String
 
-from pactref_ros.errors import UserError
+from pactref_ros.dialogue.ordering import TYPED
 from pactref_ros.language.replies import Replies
 from pactref_ros.language.settings import DisfluencySettings
 from pactref_ros.language.taggers import Taggers
 from pactref_ros.nodes.base import Health, PactNode
-from pactref_ros.records import Utterance
+from pactref_ros.nodes.inbox import Arrival, OrderedSubscriptions
+from pactref_ros.records import Utterance, loads_as
 
 
 class DisfluencyNode(PactNode[DisfluencySettings]):
@@ -22,22 +23,20 @@ class DisfluencyNode(PactNode[DisfluencySettings]):
         self._counts = {"utterances": 0, "words": 0, "words removed": 0}
         self._publish = self.record_publisher("speech/fluent")
         self._halt = self.publisher(Bool, "stop")
-        self.subscribe_records("speech/heard", Utterance, self._pass_on)
-        self.subscribe(String, "text", self._typed)
+        OrderedSubscriptions(self, {"speech/heard": String, "text": String}, self._on_words)
 
     def health(self) -> Health:
         return Health(values=self._counts)
 
-    def _typed(self, message: String) -> None:
-        if self._replies.stop_in(message.data):
+    def _on_words(self, arrival: Arrival) -> None:
+        text, typed = arrival.message.data, arrival.topic == "text"
+        if typed and self._replies.stop_in(text):
             self._halt.publish(Bool(data=True))
-        if not message.data.strip():
-            return
-        try:
-            utterance = Utterance(message.data, id=f"typed-{uuid4().hex[:12]}", time=self.now())
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        self._pass_on(utterance)
+        arrival.refuse_if_late()
+        if not typed:
+            self._pass_on(loads_as(text, Utterance))
+        elif text.strip():
+            self._pass_on(Utterance(text, id=TYPED + uuid4().hex[:12], time=self.now()))
 
     def _pass_on(self, utterance: Utterance) -> None:
         fluent = self._filter.clean(utterance)

@@ -12,13 +12,23 @@ from typing import Any, NamedTuple
 from rclpy.callback_groups import CallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation
 
+from pactref_ros.errors import UserError
 from pactref_ros.nodes.base import PactNode
+
+_LONGEST_DELAY = 5.0  # seconds; DDS may take three to send a lost message again
 
 
 class Arrival(NamedTuple):
     time: float  # on the system's clock
     topic: str
     message: Any
+    delay: float = 0.0  # seconds on the way
+
+    def refuse_if_late(self) -> None:
+        """A yes that a broken link has held up would answer whichever choice stands now."""
+        if self.delay > _LONGEST_DELAY:
+            causes = "the link was down, or the sender's clock is wrong"
+            raise UserError(f"sent {self.delay:.0f} s before it arrived: {causes}")
 
 
 class _HiddenFromExecutor(CallbackGroup):
@@ -44,14 +54,14 @@ class Inbox:
         self._wait_set.wait(round(seconds * 1e9))
 
     def take(self) -> list[Arrival]:
-        return in_order({topic: drain(one) for topic, one in self._subscriptions.items()})
+        return in_order(_waiting(topic, one) for topic, one in self._subscriptions.items())
 
 
 class OrderedSubscriptions:
     """The same order on the executor's thread: any message makes it take all that wait."""
 
     def __init__(
-        self, node: PactNode[Any], topics: Mapping[str, type], callback: Callable[[str, Any], None]
+        self, node: PactNode[Any], topics: Mapping[str, type], callback: Callable[[Arrival], None]
     ) -> None:
         self._node, self._callback = node, callback
         self._subscriptions = {
@@ -59,36 +69,40 @@ class OrderedSubscriptions:
             for topic, kind in topics.items()
         }
 
-    def take(self, first: Mapping[str, list[tuple[Any, float]]] | None = None) -> None:
-        """Passes on all that wait, after those that the executor has taken `first`."""
-        taken = first or {}
-        waiting = {
-            topic: [*taken.get(topic, ()), *drain(one)]
-            for topic, one in self._subscriptions.items()
-        }
-        for arrival in in_order(waiting):
-            self._node.guarded(arrival.topic, self._callback, arrival.topic, arrival.message)
+    def take(self, first: Arrival | None = None) -> None:
+        """Passes on all that wait, with the one that the executor has taken `first`."""
+        waiting = {topic: _waiting(topic, one) for topic, one in self._subscriptions.items()}
+        if first:
+            waiting[first.topic].insert(0, first)
+        for arrival in in_order(waiting.values()):
+            self._node.guarded(arrival.topic, self._callback, arrival)
 
     def _deliver(self, topic: str, message: Any, info: Mapping[str, int] | None) -> None:
-        self.take({topic: [(message, _arrived(info) if info else 0.0)]})
+        self.take(_arrival(topic, message, info) if info else Arrival(0.0, topic, message))
 
 
-def in_order(topics: Mapping[str, Iterable[tuple[Any, float]]]) -> list[Arrival]:
+def in_order(topics: Iterable[Iterable[Arrival]]) -> list[Arrival]:
     """A message that had to be sent again arrives after its successors, yet stays before them."""
     arrivals = []
-    for topic, messages in topics.items():
+    for topic in topics:
         latest = 0.0
-        for message, arrived in messages:
-            latest = max(latest, arrived)
-            arrivals.append(Arrival(latest, topic, message))
+        for arrival in topic:
+            latest = max(latest, arrival.time)
+            arrivals.append(arrival._replace(time=latest))
     return sorted(arrivals, key=lambda arrival: arrival.time)
 
 
-def drain(subscription: Any) -> Iterator[tuple[Any, float]]:
+def drain(subscription: Any) -> Iterator[tuple[Any, Mapping[str, int]]]:
+    """Each message that waits, with the middleware's notes on it."""
     while taken := subscription.handle.take_message(subscription.msg_type, False):
-        message, info = taken
-        yield message, _arrived(info)
+        yield taken
 
 
-def _arrived(info: Mapping[str, int]) -> float:
-    return info["received_timestamp"] / 1e9 or time.time()  # some middleware gives 0
+def _waiting(topic: str, subscription: Any) -> list[Arrival]:
+    return [_arrival(topic, message, info) for message, info in drain(subscription)]
+
+
+def _arrival(topic: str, message: Any, info: Mapping[str, int]) -> Arrival:
+    # Some middleware gives 0 for either.
+    received, sent = info["received_timestamp"] / 1e9, info["source_timestamp"] / 1e9
+    return Arrival(received or time.time(), topic, message, received and sent and received - sent)

@@ -47,7 +47,7 @@ class RecorderNode(PactNode[RecorderSettings]):
         self.get_logger().info(f"recording to {self._path}")
         self.subscribe(String, STATE, partial(self._keep, STATE), LATCHED)
         topics = _DIALOGUE | _SOUND if self.settings.audio else _DIALOGUE
-        self._inbox = OrderedSubscriptions(self, topics, self._keep)
+        self._inbox = OrderedSubscriptions(self, topics, lambda a: self._keep(a.topic, a.message))
         self.every(_FLUSH, self._flush, wall=True)
 
     def stop(self) -> None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable
 from types import UnionType
-from typing import Any
 
 from msgspec.structs import replace
 from std_msgs.msg import Bool, String
@@ -20,7 +19,7 @@ from pactref_ros.dialogue.topics import PLAIN_FEEDBACK, plain_feedback
 from pactref_ros.dialogue.trial import Trial
 from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode
 from pactref_ros.nodes.dialogue_topics import DialogueTopics
-from pactref_ros.nodes.inbox import OrderedSubscriptions
+from pactref_ros.nodes.inbox import Arrival, OrderedSubscriptions
 from pactref_ros.nodes.qos import LATCHED
 from pactref_ros.records import (
     Feedback,
@@ -43,6 +42,7 @@ _RECORDS: dict[str, type | UnionType] = {
     "feedback": Feedback,
 }
 _INPUTS = {**dict.fromkeys(("text", *_RECORDS, "correct"), String), "confirm": Bool}
+_PERISHABLE = {"text", "speech/fluent", *PLAIN_FEEDBACK}  # they do not name what they answer
 
 
 class ResolverNode(PactNode[DialogueSettings]):
@@ -84,7 +84,10 @@ class ResolverNode(PactNode[DialogueSettings]):
             return Health(ERROR, problem, values)
         return Health(OK, "listening", values) if pieces else Health(WARN, "no pieces", values)
 
-    def _on_message(self, topic: str, message: Any) -> None:
+    def _on_message(self, arrival: Arrival) -> None:
+        topic, message = arrival.topic, arrival.message
+        if topic in _PERISHABLE:
+            arrival.refuse_if_late()
         if topic in PLAIN_FEEDBACK:
             self._receive(plain_feedback(message.data))
         elif topic in _RECORDS:

@@ -8,7 +8,7 @@ import pytest
 
 
 # After 20 s DDS gives the other host up, and must discover it anew.
-@pytest.mark.parametrize("seconds", [1, pytest.param(40, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seconds", [6, pytest.param(40, marks=pytest.mark.slow)])
 def test_a_cut_link_halts_the_arm_and_the_graph_recovers_with_it(seconds):
     able = shutil.which("ip") and not subprocess.run(["unshare", "--net", "true"]).returncode
     if not able and not os.environ.get("CI"):

@@ -6,15 +6,14 @@ import signal
 import sys
 import threading
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 
 from pactref_ros.errors import UserError
-from pactref_ros.graph import BAD_SETUP, config_folder
+from pactref_ros.graph import BAD_SETUP
+from pactref_ros.nodes.image_transport import make_room_for_images
 from pactref_ros.threads import use_one_core
 
 PARENT = "PACTREF_PARENT_PID"  # where set, the node ends with that process
-_SENDS_IMAGES = ("table", "detector")
 
 
 def main() -> int:
@@ -29,8 +28,7 @@ def run(name: str) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: ending.set())
     use_one_core()
-    if name in _SENDS_IMAGES:
-        _make_room_for_images()
+    make_room_for_images(name)
 
     import rclpy
     from rclpy.executors import SingleThreadedExecutor
@@ -65,14 +63,6 @@ def run(name: str) -> int:
         executor.shutdown()
         node.destroy_node()
         rclpy.try_shutdown()
-
-
-def _make_room_for_images() -> None:
-    # Fast DDS 3, which came with rclpy 9, renamed the variable and warns about the old name.
-    old, new = (f"{prefix}_DEFAULT_PROFILES_FILE" for prefix in ("FASTRTPS", "FASTDDS"))
-    if not (os.environ.get(old) or os.environ.get(new)):
-        renamed = int(version("rclpy").partition(".")[0]) >= 9
-        os.environ[new if renamed else old] = str(config_folder() / "fastdds_images.xml")
 
 
 if __name__ == "__main__":

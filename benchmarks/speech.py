@@ -8,13 +8,15 @@ import ctypes
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from array import array
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import numpy as np
+import rclpy
 import soundfile
 import vosk
 from std_msgs.msg import Int16MultiArray, String
@@ -73,11 +75,27 @@ class BareLoop:
         self._recogniser = vosk.KaldiRecognizer(vosk.Model(str(folder)), RATE)
         self.seconds = 0.0
 
-    def hear(self, block: Samples) -> None:
+    def hear(self, block: Samples) -> dict[str, str]:
         began = time.thread_time()
         ended = self._recogniser.AcceptWaveform(block.tobytes())
-        json.loads(self._recogniser.Result() if ended else self._recogniser.PartialResult())
+        heard = json.loads(self._recogniser.Result() if ended else self._recogniser.PartialResult())
         self.seconds += time.thread_time() - began
+        return heard
+
+
+def plain_node(model: str) -> None:
+    """The same loop as the least node that could be written: it publishes what has changed."""
+    rclpy.init()
+    node, bare = rclpy.create_node("plain", namespace="pactref"), BareLoop(model)
+    publisher, last = node.create_publisher(String, "plain", 10), {}
+
+    def hear(message: Int16MultiArray) -> None:
+        nonlocal last
+        if (heard := bare.hear(message.data)) != last:
+            publisher.publish(String(data=json.dumps(last := heard)))
+
+    node.create_subscription(Int16MultiArray, "audio", hear, 100)
+    rclpy.spin(node)
 
 
 def blocks(samples: Samples) -> list[Samples]:
@@ -101,7 +119,7 @@ def talk(seconds: float, pause: float) -> Samples:
     return samples + np.random.default_rng(0).normal(0, 10, len(samples)).astype(np.int16)
 
 
-def file_cost(model: str, samples: Samples) -> tuple[float, float]:
+def file_cost(model: str, samples: Samples) -> tuple[float, ...]:
     bare = BareLoop(model)
     with tempfile.NamedTemporaryFile(suffix=".wav") as file:
         soundfile.write(file.name, samples, RATE)
@@ -115,26 +133,35 @@ def file_cost(model: str, samples: Samples) -> tuple[float, float]:
             return cpu_seconds(processes.running["asr"]) - before, bare.seconds
 
 
-def live_cost(model: str, samples: Samples) -> tuple[float, float]:
+def live_cost(model: str, samples: Samples) -> tuple[float, ...]:
     bare = BareLoop(model)
-    with graph(asr={"source": TOPIC, "speech_model": model}) as (client, processes):
+    with ExitStack() as stack:
+        client, processes = stack.enter_context(graph(asr={"source": TOPIC, "speech_model": model}))
+        command = [sys.executable, __file__, "--plain-node", "--speech-model", model]
+        plain = stack.enter_context(subprocess.Popen(command))
+        stack.callback(plain.kill)
         client.collect(String, "speech/heard")
+        client.collect(String, "plain")
+        client.wait(lambda: client.node.count_subscribers("audio") == 2, "the plain node")
         client.send("audio", Int16MultiArray())
-        before = cpu_seconds(processes.running["asr"])
+        nodes = processes.running["asr"], plain
+        before = list(map(cpu_seconds, nodes))
         for block in paced(client, samples):
             bare.hear(block)
-        return cpu_seconds(processes.running["asr"]) - before, bare.seconds
+        ours, theirs = (cpu_seconds(node) - cpu for node, cpu in zip(nodes, before, strict=True))
+        return ours, bare.seconds, theirs
 
 
 def report_cost(model: str, file_seconds: float, live_seconds: float) -> None:
-    print("CPU ms for each second of audio: node, bare Vosk loop, ratio")
+    print("CPU ms for each second of audio: node, bare Vosk loop (ratio), plain node (ratio)")
     for name, cost, seconds in [
         ("file", file_cost, file_seconds),
         ("live", live_cost, live_seconds),
     ]:
         for pause in (1.0, 5.0):
-            node, bare = (1000 * cpu / seconds for cpu in cost(model, talk(seconds, pause)))
-            print(f"  {name}, pauses of {pause:g} s: {node:6.2f} {bare:6.2f} {node / bare:5.2f}")
+            node, *others = (1000 * cpu / seconds for cpu in cost(model, talk(seconds, pause)))
+            beside = ", ".join(f"{other:.1f} ({node / other:.2f})" for other in others)
+            print(f"  {name}, pauses of {pause:g} s: {node:.1f}, {beside}", flush=True)
 
 
 def report_lead(model: str) -> None:
@@ -174,7 +201,10 @@ def main() -> None:
     parser.add_argument("--file-seconds", type=float, default=600)
     parser.add_argument("--live-seconds", type=float, default=30)
     parser.add_argument("--only", choices=["cost", "lead"])
+    parser.add_argument("--plain-node", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.plain_node:
+        plain_node(options.speech_model)
     if options.only != "lead":
         report_cost(options.speech_model, options.file_seconds, options.live_seconds)
     if options.only != "cost":

@@ -55,7 +55,7 @@ def run(name: str) -> int:
                 return BAD_SETUP
         executor.add_node(node)
         while not ending.is_set() and parent in (0, os.getppid()):
-            executor.spin_once(timeout_sec=1.0)  # the diagnostics timer wakes it sooner
+            executor.spin_once()  # the diagnostics timer wakes it
         return 0
     finally:
         # Called directly, because the state machine refuses a second shutdown.

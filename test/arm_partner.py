@@ -2,7 +2,9 @@
 
 import math
 import random
+from collections import deque
 
+from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 
@@ -17,14 +19,15 @@ from pactref_ros.sim.world import CALIBRATION, Joints
 CORRECTIONS = ("retarget", "put back", "stop", "refuse", "self-repair")
 PLACES = ("", "", " and put it at the bottom left", " and put it at the bottom")
 # On a busy machine a whole process can stall for longer than the watchdogs' defaults.
-PATIENT = {"resolver_timeout": 5.0, "timeout": 5.0, "command_age": 5.0, "sighting_age": 2.0}
+WATCHDOGS = ("resolver_timeout", "timeout", "gantry_timeout", "command_age")
+PATIENT = {**dict.fromkeys(WATCHDOGS, 5.0), "sighting_age": 2.0}
 QUICK = {"speed": 0.8, "grip_time": 0.03, **PATIENT}
 
 
 def all_nodes(calibration="sim", **arm):
     return {
         "table": {},
-        "detector": {"calibration": calibration},
+        "detector": {"calibration": calibration, "timeout": 5.0},
         "disfluency": {"lang": "en"},
         "resolver": {"lang": "en", "remember": False, "scene_timeout": 5.0},
         "arm": {"calibration": calibration, **arm},
@@ -42,7 +45,7 @@ class Partner:
         self.graph, self.table = graph, Table()
         self.state, self.chosen = "", ""
         self.path, self.lifted, self.takes = [], [], []
-        self._letters = {}
+        self._letters, self._reports = {}, deque(maxlen=100)
         self._scenes = graph.collect_records("scene", LATCHED)
         graph.subscribe(String, "arm/state", lambda m: setattr(self, "state", m.data), LATCHED)
         graph.subscribe(String, "arm/command", self._overhear)
@@ -61,6 +64,17 @@ class Partner:
         self.wait_for("idle")
         values = self.graph.status_values
         self.graph.wait(lambda: values("resolver").get("pieces") == "12", "the resolver's scene")
+
+    def stands_still(self):
+        """Whether the next two joint states agree. A standing arm repeats them each second."""
+        since = self.graph.node.get_clock().now()
+        self._reports.clear()
+
+        def later():
+            return [m.position for m in self._reports if Time.from_msg(m.header.stamp) > since]
+
+        self.graph.wait(lambda: len(later()) >= 2, "two joint states")
+        return later()[0] == later()[1]
 
     def ask(self, words):
         """Returns the letter of the piece for which the arm sets off."""
@@ -136,6 +150,7 @@ class Partner:
         del self._scenes[:-1]
 
     def _watch(self, message):
+        self._reports.append(message)
         joints = Joints(*message.position[:4], message.position[4] > 0.5)
         if not self.path or joints != self.path[-1]:
             held = self.table.carried

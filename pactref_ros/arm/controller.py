@@ -108,6 +108,7 @@ class Arm:
                 raise UserError(f"refused a command {_stamped(age)}")
             elif command.kind == "alive":
                 self._locks.heard(RESOLVER, now - max(age, 0.0))
+                self._locks.remind(command.stopped, now)
             else:
                 self._accept(command, now, age)
         finally:

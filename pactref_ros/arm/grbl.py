@@ -27,7 +27,7 @@ _BOOT = 2.5  # seconds for a board that resets as the port opens; others are res
 _SETTLE = 0.2  # seconds after a welcome: a second one would put lines and answers out of step
 _JOG = QUEUED / 5  # seconds
 _POLL_MOVING, _POLL_STILL = 0.1, 0.2  # seconds: GRBL's documents advise 5 Hz, and allow 10
-_SILENCE = 1.0  # seconds that an answer may take
+_SILENCE = 1.0  # seconds that an answer may take, by default
 _HOMING = 120.0  # seconds, in which GRBL answers nothing
 
 
@@ -37,6 +37,7 @@ class GrblGantry(Gantry):
         self._settings, self._workspace = settings, workspace
         self.turns = settings.rotary
         self.version = ""
+        self._patience = settings.gantry_timeout or _SILENCE
         self._link: GrblLink | None = None
         self._target: Pose | None = None
         self._planned: Pose | None = None  # where the jogs sent so far end
@@ -184,12 +185,12 @@ class GrblGantry(Gantry):
         elif link.lines and link.lines[0] == "$H":
             if waited > _HOMING:
                 self._drop("homing does not end")
-        elif link.lines and waited > _SILENCE:
+        elif link.lines and waited > self._patience:
             self._drop("GRBL does not answer")
         elif self.problem and not self._moving:
             self._unanswered = False  # after a critical alarm it answers nothing
         elif self._unanswered:
-            if self._now - self._polled > _SILENCE:
+            if self._now - self._polled > self._patience:
                 self._drop("GRBL does not answer")
         elif self._now - self._polled >= (_POLL_MOVING if self._moving else _POLL_STILL):
             link.signal(STATUS)

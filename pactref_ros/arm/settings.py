@@ -4,18 +4,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from pactref_ros.settings import Settings
+from pactref_ros.settings import Settings, number
 
 _SIMULATED_SPEED = 0.3  # metres a second: about 3 s for a pick and place
 _HARDWARE_SPEED = 0.05
 
 
-def _number(description: str, low: float, high: float) -> Meta:
-    return Meta(description=description, ge=low, le=high)
-
-
 def _limit(which: str) -> Meta:
-    return _number(f"The head's {which} in metres, where it cannot reach the whole table.", -10, 10)
+    return number(f"The head's {which} in metres, where it cannot reach the whole table.", -10, 10)
 
 
 class ArmSettings(Settings, frozen=True):
@@ -27,40 +23,43 @@ class ArmSettings(Settings, frozen=True):
         str, Meta(description="File made by `pactref calibrate`, or `sim` for the simulated arm.")
     ] = "sim"
     speed: Annotated[
-        float, _number("Top speed in metres a second; 0 is 0.3 simulated, 0.05 on hardware.", 0, 10)
+        float, number("Top speed in metres a second; 0 is 0.3 simulated, 0.05 on hardware.", 0, 10)
     ] = 0.0
     clearance: Annotated[
-        float, _number("Metres above the pieces' tops at which the head travels.", 0.005, 0.5)
+        float, number("Metres above the pieces' tops at which the head travels.", 0.005, 0.5)
     ] = 0.04
     grip_time: Annotated[
-        float, _number("Seconds that the magnet takes to hold or to let go.", 0, 5)
+        float, number("Seconds that the magnet takes to hold or to let go.", 0, 5)
     ] = 0.15
     upright: Annotated[
         bool, Meta(description="Turn pieces upright as they are put down, given a rotary axis.")
     ] = False
-    park_x: Annotated[float, _number("Where the head waits, 0-1 from the left.", 0, 1)] = 0.5
-    park_y: Annotated[float, _number("Where the head waits, 0-1 from the top.", 0, 1)] = 0.0
+    park_x: Annotated[float, number("Where the head waits, 0-1 from the left.", 0, 1)] = 0.5
+    park_y: Annotated[float, number("Where the head waits, 0-1 from the top.", 0, 1)] = 0.0
     x_min: Annotated[float, _limit("least x")] = -10.0
     x_max: Annotated[float, _limit("greatest x")] = 10.0
     y_min: Annotated[float, _limit("least y")] = -10.0
     y_max: Annotated[float, _limit("greatest y")] = 10.0
     command_age: Annotated[
-        float, _number("Seconds after which a command is too old to carry out.", 0.05, 10)
+        float, number("Seconds after which a command is too old to carry out.", 0.05, 10)
     ] = 1.0
     sighting_age: Annotated[
-        float, _number("Seconds for which a piece counts as just seen.", 0.1, 10)
+        float, number("Seconds for which a piece counts as just seen.", 0.1, 10)
     ] = 1.0
     resolver_timeout: Annotated[
-        float, _number("Seconds of the resolver's silence after which the arm halts.", 0.2, 10)
+        float, number("Seconds of the resolver's silence after which the arm halts.", 0.2, 10)
     ] = 1.0
     timeout: Annotated[
-        float, _number("The same for the camera, and for the nodes in `watch`.", 0.2, 10)
+        float, number("The same for the camera, and for the nodes in `watch`.", 0.2, 10)
     ] = 1.5
+    gantry_timeout: Annotated[
+        float, number("The same for hardware; 0 is 1 for grbl, 0.5 for trajectory.", 0, 10)
+    ] = 0.0
     watch: Annotated[
         str, Meta(description="Nodes that, once they have run, halt the arm by falling silent.")
     ] = "asr disfluency recorder"
     port: Annotated[str, Meta(description="grbl: the serial port, such as /dev/ttyUSB0.")] = ""
-    baud: Annotated[int, _number("grbl: bits a second on the port.", 1200, 2_000_000)] = 115200
+    baud: Annotated[int, number("grbl: bits a second on the port.", 1200, 2_000_000)] = 115200
     magnet: Annotated[
         Literal["coolant", "spindle"],
         Meta(description="grbl: the output that switches the magnet (M8 and M9, or M3 and M5)."),

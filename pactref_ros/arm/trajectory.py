@@ -9,7 +9,7 @@ from pactref_ros.errors import UserError
 from pactref_ros.records import Pose
 
 _PERIOD = QUEUED / 3  # seconds between stretches, each of which replaces the one before
-_SILENCE = 0.5  # seconds without joint states
+_SILENCE = 0.5  # seconds without joint states, by default
 _STUCK = 2.0  # seconds without headway
 _BRAKING = 0.1  # seconds
 
@@ -32,6 +32,7 @@ class TrajectoryGantry(Gantry):
         self.turns = len(self.joints) == 4
         self.problem = "not homed"
         self._send, self._switch = send, switch
+        self._patience = settings.gantry_timeout or _SILENCE
         self._target: Pose | None = None
         self._speed = self._now = 0.0
         self._reported = self._sent = self._at_rest = -math.inf
@@ -49,7 +50,7 @@ class TrajectoryGantry(Gantry):
 
     def update(self, now: float) -> None:
         self._now, here, target = now, self.position, self._target
-        if not self.problem and now - self._reported > _SILENCE:
+        if not self.problem and now - self._reported > self._patience:
             self.problem = "the controller's joint states stopped; home it again"
             self.halt()
         elif here and target:
@@ -72,7 +73,7 @@ class TrajectoryGantry(Gantry):
 
     def home(self, now: float) -> None:
         """The controller homes itself. This is the operator's word that it has."""
-        if now - self._reported > _SILENCE:
+        if now - self._reported > self._patience:
             raise UserError(f"no joint states with {', '.join(self.joints)} are coming")
         self.switch_magnet(False)
         super().home(now)

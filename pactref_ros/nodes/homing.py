@@ -15,28 +15,41 @@ _HOMING = 130.0
 
 def home(client: Client) -> str:
     """Returns the arm's state afterwards."""
-    states = client.collect(String, "arm/state", LATCHED)
+    # Made first: once a state has come, the arm has also found where to send its answer.
     service: Any = client.node.create_client(Trigger, "arm/home")
-    client.wait(lambda: states and service.service_is_ready(), "an arm node", _ANSWER)
+    before = _states(client)
+    client.wait(lambda: before and service.service_is_ready(), "an arm node", _ANSWER)
     call = service.call_async(Trigger.Request())
     client.wait(call.done, "the arm's answer", _ANSWER)
     answer = call.result()
     if answer is None or not answer.success:
         raise UserError(answer.message if answer else "the arm did not answer")
-    client.wait(lambda: answer.message in (s.data for s in states), "the arm's state", _ANSWER)
-    client.wait(lambda: states[-1].data != "homing", "homing to end", _HOMING)
-    state: str = states[-1].data
-    if not state.startswith("halted: homed"):
-        raise UserError(f"the arm is {state}")
-    return state
+    states = _states(client)  # a new subscription gets nothing from before the answer
+    client.wait(lambda: states and states[-1] != "homing", "homing to end", _HOMING)
+    if not states[-1].startswith("halted: homed"):
+        raise UserError(f"the arm is {states[-1]}")
+    return states[-1]
 
 
-def release(client: Client) -> str:
+def release(client: Client, patience: float = _ANSWER) -> str:
     """Returns the arm's state afterwards."""
-    states = client.collect(String, "arm/state", LATCHED)
-    client.wait(lambda: states, "an arm node", _ANSWER)
+    states = _states(client)
+    client.wait(lambda: states and _arm_hears_stop(client), "an arm node", _ANSWER)
     client.send("stop", Bool(data=False))
-    if not client.waited(lambda: not states[-1].data.startswith("halted"), _ANSWER / 5):
-        raise UserError(f"the arm is still {states[-1].data}")
-    state: str = states[-1].data
-    return state
+    if not client.waited(lambda: not states[-1].startswith("halted"), patience):
+        raise UserError(f"the arm is still {states[-1]}")
+    return states[-1]
+
+
+def _states(client: Client) -> list[str]:
+    states: list[str] = []
+    client.subscribe(String, "arm/state", lambda message: states.append(message.data), LATCHED)
+    return states
+
+
+def _arm_hears_stop(client: Client) -> bool:
+    """Discovery may find the resolver's subscription first."""
+    node = client.node
+    arms = node.get_publishers_info_by_topic(node.resolve_topic_name("arm/state"))
+    hearers = node.get_subscriptions_info_by_topic(node.resolve_topic_name("stop"))
+    return bool({arm.node_name for arm in arms} & {hearer.node_name for hearer in hearers})

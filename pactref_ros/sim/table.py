@@ -62,13 +62,13 @@ class Table:
     def drive(self, joints: Joints) -> None:
         """Follow the gantry, whose magnet takes along the piece that it touches."""
         before, self.gantry = self.gantry, joints
+        if not joints.magnet:
+            self.carried = None  # it falls where it hung, even if a restarted gantry is elsewhere
         if self.carried is not None and before is not None:
             solid, turned = self.pieces[self.carried], joints.yaw - before.yaw
             arm = complex(solid.x - before.x, solid.y - before.y) * cmath.rect(1, turned)
             self.move(self.carried, joints.x + arm.real, joints.y + arm.imag, solid.yaw + turned)
-        if not joints.magnet:
-            self.carried = None
-        elif self.carried is None and joints.z < MAGNET_REACH:
+        if joints.magnet and self.carried is None and joints.z < MAGNET_REACH:
             self.carried = self.piece_at(joints.x, joints.y)
 
     def piece_at(self, x: float, y: float) -> str | None:

@@ -1,3 +1,4 @@
+import re
 import signal
 from xml.etree import ElementTree
 
@@ -5,6 +6,7 @@ import msgspec
 import pytest
 from arm_partner import PATIENT, QUICK, Partner, all_nodes
 from arm_rig import FREE, own_calibration
+from geometry_msgs.msg import PoseStamped
 from grbl_board import Board
 from msgspec.structs import replace
 from sensor_msgs.msg import JointState
@@ -41,11 +43,24 @@ def keep_alive(graph, frame, **topics):
     graph.node.create_timer(0.1, beat)
 
 
-def stands_still(graph, path):
-    graph.pause(0.3)
-    before = len(path)
-    graph.pause(0.7)
-    return len(path) == before
+def home_when_ready(graph):
+    """An arm that is not homed does not tell whether it has heard the camera and the resolver."""
+
+    def homed():
+        try:
+            return home(graph) == "halted: homed, and waiting to be released"
+        except UserError as refusal:
+            assert re.search("cannot home: .* silent|no joint states", str(refusal))
+            return False
+
+    graph.wait(homed, "the arm to be homed")
+
+
+def kill_and_restart(graph, node, parameters, meanwhile=lambda: None):
+    """Not with `graph.start`, which waits for 20 s, until DDS has given the killed node up."""
+    graph.processes.end(node, signal.SIGKILL)
+    meanwhile()
+    graph.processes.start(node, parameters)
 
 
 @pytest.mark.parametrize("count", [3, pytest.param(50, marks=slow)])
@@ -61,19 +76,70 @@ def test_picks_with_corrections_end_with_the_intended_piece(graph, count):
     ["resolver", *(pytest.param(n, marks=slow) for n in ("detector", "table", "disfluency"))],
 )
 def test_a_killed_node_halts_the_arm_and_a_restart_lets_it_go_on(graph, node):
-    partner, nodes = Partner(graph), all_nodes(speed=0.05)
+    partner, nodes = Partner(graph), all_nodes(speed=0.03, **PATIENT)
     graph.start(**nodes)
     partner.wait_until_ready()
     partner.ask("take the green t")
-    partner.wait_for("moving")
+    partner.wait_for("moving", "hovering")
     graph.processes.end(node, signal.SIGKILL)
     partner.wait_for("halted")
     assert "silent" in partner.state
-    assert stands_still(graph, partner.path)
+    assert partner.stands_still()
     graph.start(**{node: nodes[node]})
     partner.wait_until_ready()
     assert partner.ask("take the red x") == "X"
+    partner.wait_for("moving", "hovering")
+
+
+def test_a_stop_outlives_the_arm_and_the_dialogue_outlives_the_table(graph):
+    partner, nodes = Partner(graph), all_nodes(**QUICK)
+    graph.start(**nodes)
+    partner.wait_until_ready()
+    partner.ask("take the green t")
     partner.wait_for("hovering")
+
+    def stop():
+        partner.state = ""
+        partner.say("stop")
+
+    def goes_on():
+        partner.say("go on")  # again, if the resolver has not found the new arm yet
+        return graph.waited(lambda: partner.state != "halted: stopped", 0.5)
+
+    kill_and_restart(graph, "arm", nodes["arm"], meanwhile=stop)
+    partner.wait_for("halted: stopped")
+    graph.wait(goes_on, "the arm to be released")
+    partner.wait_until_ready()
+    assert partner.ask("take the red x") == "X"
+    partner.wait_for("hovering")
+
+    def halted():
+        partner.wait_for("halted: the camera is silent")
+
+    kill_and_restart(graph, "table", nodes["table"], meanwhile=halted)
+    partner.wait_until_ready()
+    assert partner.ask("take the yellow u") == "U"
+    partner.say("yes")
+    graph.wait(lambda: partner.lifted and partner.state == "idle", "the take to end")
+    assert partner.lifted == ["U"]
+
+
+@slow
+def test_a_stop_outlives_the_resolver_and_then_the_arm(graph):
+    partner, nodes = Partner(graph), all_nodes(**QUICK)
+    picks = graph.collect(PoseStamped, "pick")
+    graph.start(**nodes)
+    partner.wait_until_ready()
+    partner.say("stop")
+    partner.wait_for("halted: stopped")
+    for node in ("resolver", "arm"):
+        graph.processes.end(node, signal.SIGKILL)
+        graph.start(**{node: nodes[node]})
+    partner.ask("take the red x")
+    partner.confirm(True)
+    graph.wait(lambda: partner.takes, "the take")
+    assert partner.stands_still()
+    assert (partner.state, picks) == ("halted: stopped", [])
 
 
 def test_old_latched_and_broken_commands_move_nothing(graph):
@@ -84,7 +150,7 @@ def test_old_latched_and_broken_commands_move_nothing(graph):
     latched.publish(String(data=msgspec.json.encode(Command("take", now, "a", "X")).decode()))
     graph.start(arm=PATIENT)
     keep_alive(graph, "table")
-    graph.wait(lambda: states and states[-1].data == "idle", "the arm to be ready")
+    graph.wait(lambda: descriptions and states and states[-1].data == "idle", "an idle arm")
     command(graph, "take", "X", age=60)
     command(graph, "take", "X", age=-60)
     graph.send("arm/command", '{"kind": "take", "time": "now"}')
@@ -106,21 +172,26 @@ def test_a_killed_grbl_arm_runs_out_and_must_be_homed_and_released_again(graph, 
         graph.start(arm=arm)
         keep_alive(graph, "machine")
         graph.wait(unhomed, "the board to be found")
-        graph.pause(0.3)
-        assert home(graph) == "halted: homed, and waiting to be released"
+        home_when_ready(graph)
         release(graph)
         command(graph, "hover", "P")
         graph.wait(lambda: board.joints.x > 0.05, "the gantry to move")
-        graph.processes.end("arm", signal.SIGKILL)
-        killed_at = board.joints.x
-        graph.wait(lambda: board.state == "Idle", "the queue to run out")
-        assert board.joints.x - killed_at <= 0.1 * 0.3
-        board.lines.clear()
-        graph.start(arm=arm)
+
+        def runs_out():
+            killed_at = board.joints.x
+            graph.wait(lambda: board.state == "Idle", "the queue to run out")
+            assert board.joints.x - killed_at <= 0.1 * 0.3
+            board.lines.clear()
+
+        def refused():
+            command(graph, "hover", "P")
+            return "refused a command: not homed" in graph.log()
+
+        kill_and_restart(graph, "arm", arm, meanwhile=runs_out)
         graph.wait(unhomed, "the board to be found")
-        command(graph, "hover", "P")
+        graph.wait(refused, "a refusal")
         with pytest.raises(UserError, match="still halted: not homed"):
-            release(graph)
+            release(graph, patience=0.5)
         assert board.lines == ["$$", "$I", "$N"]
 
 
@@ -131,8 +202,7 @@ def test_a_controller_gets_a_short_trajectory_and_then_a_hold(graph, tmp_path):
         arm={"backend": "trajectory", "calibration": calibration, "joints": "a b c", **PATIENT}
     )
     keep_alive(graph, "machine", joint_states=JointState(name=names, position=[0.24, 0.1, 0.05]))
-    graph.pause(0.5)
-    home(graph)
+    home_when_ready(graph)
     assert not sent
     graph.send("stop", Bool(data=False))
     graph.wait(lambda: sent, "a trajectory towards the parking place")

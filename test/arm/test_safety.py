@@ -29,6 +29,35 @@ def test_a_stop_holds_until_it_is_released_and_the_magnet_keeps_the_piece(rig):
     assert rig.lies_at("F")
 
 
+def remind(rig, seconds, stopped=True):
+    """As the resolver does while it knows of a stop."""
+    rig.resolver_runs = False
+    for _ in range(round(seconds / 0.1)):
+        rig.send("alive", stopped=stopped)
+        rig.run(0.1)
+
+
+def test_a_stop_that_the_arm_missed_holds_until_it_is_released(rig):
+    remind(rig, 0.1)
+    rig.send("take", "X")
+    remind(rig, 1, stopped=False)  # a restarted resolver releases nothing
+    assert (rig.arm.state, len(rig.path)) == ("halted: stopped", 1)
+    rig.stop(False)
+    remind(rig, 8)  # nor does one that has missed the release undo it
+    assert rig.lies_at("X")
+    remind(rig, 0.1, stopped=False)
+    remind(rig, 0.1)
+    assert rig.arm.state == "halted: stopped"
+
+
+def test_late_word_of_a_stop_does_not_undo_its_release(rig):
+    rig.stop()
+    rig.stop(False)
+    remind(rig, 0.1, stopped=False)
+    remind(rig, 0.2)
+    assert rig.arm.state == "idle"
+
+
 def test_a_cancel_does_not_end_a_stop(rig):
     rig.send("take", "F")
     rig.until_carried()

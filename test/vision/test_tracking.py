@@ -115,6 +115,14 @@ def test_the_magnet_carries_a_piece_only_when_low_and_on():
     assert (moved.x, moved.y, moved.yaw) == pytest.approx((0.2, 0.045, x.yaw + 1.5708), abs=1e-5)
 
 
+def test_a_piece_falls_where_it_hung_when_the_gantry_restarts():
+    table, x = Table(), PENTO_CV["X"]
+    table.drive(Joints(x.x, x.y, 0.01, 0, True))
+    table.drive(Joints(0.2, 0.05, 0.05, 0, True))
+    table.drive(Joints(0.24, 0.36, 0.05, 0, False))
+    assert (table.carried, table.piece_at(0.2, 0.05)) == (None, "X")
+
+
 @pytest.mark.slow
 def test_at_most_one_id_is_swapped_in_a_hundred_moves(scoring):
     from vision_renders import score_video

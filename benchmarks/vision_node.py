@@ -1,4 +1,7 @@
-"""Plays rendered video to the detector node over DDS, and counts the scenes that come back."""
+"""Plays rendered video to the detector node over DDS, and counts the scenes that come back.
+
+The camera has no Fast DDS profile, like a driver as it is installed.
+"""
 
 import os
 import time
@@ -18,8 +21,6 @@ from pactref_ros.records import loads
 from pactref_ros.sim.camera import Camera
 from pactref_ros.sim.table import Table
 
-PROFILE = Path(__file__).parents[1] / "config" / "fastdds_images.xml"
-
 
 def throughput(size, rate, reliable):
     """Frames sent, scenes received, median delay in ms, and the node's CPU ms for each scene."""
@@ -27,7 +28,6 @@ def throughput(size, rate, reliable):
     frames = [to_message(frame, Header()) for frame, _ in video]
     policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
     delays = []
-    os.environ.setdefault("FASTDDS_DEFAULT_PROFILES_FILE", str(PROFILE))
     with private_domain(), closing(Processes("bench")) as nodes, closing(Client("bench")) as client:
         camera = client.publisher(Image, "image_raw", QoSProfile(depth=1, reliability=policy))
         client.subscribe(String, "scene", lambda m: delays.append(time.time() - loads(m.data).time))

@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from pactref_ros.nodes.base import PactNode
+from pactref_ros.nodes.image_transport import loss_advice
 from pactref_ros.nodes.images import to_array
 from pactref_ros.vision.capture import Capture
 
@@ -31,6 +32,7 @@ class TopicCamera:
     """
 
     def __init__(self, node: PactNode[Any], deliver: Deliver):
+        self.name = " or ".join(node.resolve_topic_name(topic) for topic in _TOPICS)
         self._node, self._deliver = node, deliver
         self._subscriptions: dict[str, Subscription] = {}
         self._topic, self._heard = "", -_LOYALTY
@@ -38,13 +40,11 @@ class TopicCamera:
         node.every(_MATCH_PERIOD, self._match, wall=True)
 
     @property
-    def name(self) -> str:
-        name = " or ".join(self._node.resolve_topic_name(topic) for topic in _TOPICS)
+    def advice(self) -> str:
+        """The likely cause, if no frames come."""
         raw = self._subscriptions["image_raw"]
         lossy = raw.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
-        if lossy and self._node.count_publishers(raw.topic_name):
-            name += " (a best-effort camera may need the profile fastdds_images.xml)"
-        return name
+        return loss_advice() if lossy and self._node.count_publishers(raw.topic_name) else ""
 
     def close(self) -> None:
         """The node destroys what was created through it."""
@@ -77,7 +77,7 @@ class DirectCamera:
     """Reads a webcam or a file on a thread of its own, so that no driver's buffer fills up."""
 
     def __init__(self, node: PactNode[Any], deliver: Deliver, source: str):
-        self.name = source
+        self.name, self.advice = source, ""
         self._node, self._deliver = node, deliver
         self._capture = Capture(source)
         self._newest: list[tuple[np.ndarray, Header]] = []

@@ -93,7 +93,8 @@ class DetectorNode(PactNode[DetectorSettings]):
     def _check_silence(self) -> None:
         timeout = self.settings.timeout
         if not self._complaint and time.monotonic() - self._last_frame > timeout:
-            self._complaint = f"no usable frame from {self._camera.name} for {timeout:g} s"
+            silence = f"no usable frame from {self._camera.name} for {timeout:g} s"
+            self._complaint = "; ".join(filter(None, (silence, self._camera.advice)))
             self.get_logger().warning(self._complaint)
             self._withdraw_scene()
 

@@ -1,6 +1,7 @@
 """Makes a calibration from the table's four corners, in pixels and in metres."""
 
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import yaml
 
 from pactref_ros.errors import UserError
 from pactref_ros.records import Point
-from pactref_ros.vision.calibration import VERSION, Calibration, Corners, Lens, Size
+from pactref_ros.vision.calibration import FRAME_NAME, VERSION, Calibration, Corners, Lens, Size
 from pactref_ros.vision.view import check_corners, intrinsics
 
 SIDES = {"bottom": (0, 1), "top": (0, -1), "left": (-1, 0), "right": (1, 0)}  # of the image
@@ -37,8 +38,8 @@ def calibrate(
     check_corners(pixels, size)
     if not (0 <= thickness <= 0.1 and abs(surface) < 10):
         raise UserError("the pieces' thickness (0 to 0.1) and the table's height are in metres")
-    if not frame.strip():
-        raise UserError("the frame needs a name")
+    if not re.fullmatch(FRAME_NAME, frame):
+        raise UserError("the frame needs a name without spaces or a leading slash")
     seen, measured = np.array(pixels, float), np.array(points, float)
     rectangle = _rectangle(measured)
     # The side from corner k to the next is the speaker's, so they see corner k at the bottom right.

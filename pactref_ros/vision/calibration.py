@@ -13,6 +13,7 @@ from pactref_ros.records import Point
 
 VERSION = 1
 SIMULATED = "sim"  # in place of a path: the simulated table's calibration
+FRAME_NAME = r"^[^\s/]\S*$"  # tf2 refuses a leading slash
 
 Corners = tuple[Point, Point, Point, Point]
 Size = tuple[Annotated[int, Meta(gt=0)], Annotated[int, Meta(gt=0)]]
@@ -52,7 +53,7 @@ class _Versioned(msgspec.Struct, frozen=True):
 class Calibration(_Versioned, frozen=True, forbid_unknown_fields=True):
     """Lengths are metres in `frame`, which is right-handed with z up."""
 
-    frame: Annotated[str, Meta(min_length=1)]
+    frame: Annotated[str, Meta(pattern=FRAME_NAME)]
     table: Corners  # a rectangle, clockwise from the top left as the speaker sees it
     size: Size  # of the image in which `pixels` were measured
     pixels: Annotated[tuple[Point, ...], Meta(min_length=4)]
@@ -111,9 +112,8 @@ class Calibration(_Versioned, frozen=True, forbid_unknown_fields=True):
     def to_table(self, x: float, y: float) -> Point:
         right, down = self._axes()
         offset = complex(x, y) - complex(*self.table[0])
-        return (offset / down).imag / (right / down).imag, (offset / right).imag / (
-            down / right
-        ).imag
+        across = (offset / down).imag / (right / down).imag
+        return across, (offset / right).imag / (down / right).imag
 
     def _axes(self) -> tuple[complex, complex]:
         origin, right, _, down = (complex(*corner) for corner in self.table)

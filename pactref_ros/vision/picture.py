@@ -49,9 +49,8 @@ class Picture:
 
     @cached_property
     def slopes(self) -> tuple[np.ndarray, np.ndarray]:
-        return cv2.Sobel(self.sharp, -1, 1, 0, scale=1 / 8), cv2.Sobel(
-            self.sharp, -1, 0, 1, scale=1 / 8
-        )
+        dx = cv2.Sobel(self.sharp, -1, 1, 0, scale=1 / 8)
+        return dx, cv2.Sobel(self.sharp, -1, 0, 1, scale=1 / 8)
 
     @cached_property
     def edges(self) -> np.ndarray:

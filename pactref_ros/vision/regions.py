@@ -108,9 +108,7 @@ def _stamps(outlines: list[np.ndarray]) -> np.ndarray:
     """For each outline, given in cells about its centroid, a small soft image of length one."""
     stamps = np.zeros((len(outlines), _STAMP, _STAMP), np.uint8)
     for stamp, outline in zip(stamps, outlines, strict=True):
-        fixed = (outline * (_STAMP_CELL * 2**_SUBPIXEL) + _STAMP / 2 * 2**_SUBPIXEL).astype(
-            np.int32
-        )
-        cv2.fillPoly(stamp, [fixed], (255,), cv2.LINE_8, _SUBPIXEL)
+        fixed = outline * (_STAMP_CELL * 2**_SUBPIXEL) + _STAMP / 2 * 2**_SUBPIXEL
+        cv2.fillPoly(stamp, [fixed.astype(np.int32)], (255,), cv2.LINE_8, _SUBPIXEL)
     rows = stamps.reshape(len(outlines), -1).astype(np.float32)
     return rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-6)

@@ -10,6 +10,7 @@ from pactref_ros.vision.picture import CELL, Picture, sample
 from pactref_ros.vision.selection import SURE, select
 
 _SIZE_RANGE = 1.25  # the pieces of one set look alike in size, to within this factor
+_REGION_CELLS = CELL / 1.3, CELL * 1.3  # a little wider, because a region is only a guess
 _BY_SILHOUETTE = 0.62  # what a perfect outline scores without an even colour inside
 
 
@@ -20,7 +21,7 @@ def search(picture: Picture, known: Fits, wanted: np.ndarray) -> tuple[Fits, Fit
     """
     areas = [*regions.even_areas(picture.edges), *regions.tinted_areas(picture)]
     free = _free(picture, known)
-    whole = regions.propose([(mask & free, rim) for mask, rim in areas], CELL / 1.3, CELL * 1.3)
+    whole = regions.propose([(mask & free, rim) for mask, rim in areas], *_REGION_CELLS)
     whole = _within(whole, wanted, cells=1)
     fits = Fits.joined([known, of_size(refine(picture.at, whole))])
     free = _free(picture, fits)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from pactref_ros.settings import Settings
+from pactref_ros.settings import Settings, number
 
 
 class DetectorSettings(Settings, frozen=True):
@@ -18,14 +18,13 @@ class DetectorSettings(Settings, frozen=True):
     ] = ""
     memory: Annotated[
         float,
-        Meta(
-            description="Seconds that a piece which has gone stays in the scene, not visible. "
+        number(
+            "Seconds that a piece which has gone stays in the scene, not visible. "
             "One that is only covered stays six times as long.",
-            ge=0,
-            le=3600,
+            0,
+            3600,
         ),
     ] = 10.0
     timeout: Annotated[
-        float,
-        Meta(description="Seconds without a frame after which the scene is stale.", ge=0.1, le=600),
+        float, number("Seconds without a frame after which the scene is stale.", 0.1, 600)
     ] = 3.0

@@ -52,9 +52,8 @@ class Surroundings:
         """1 where the picture shows neither even table nor one of these pieces."""
         spread = strongest(cv2.morphologyEx(self._small, cv2.MORPH_GRADIENT, _FINGER))
         covered = pieces.mask(self._size, SHRINK)
-        uneven = (spread > _FEATURE / self._gain) & (
-            cv2.dilate(covered, _FINGER, iterations=2) == 0
-        )
+        near_pieces = cv2.dilate(covered, _FINGER, iterations=2)
+        uneven = (spread > _FEATURE / self._gain) & (near_pieces == 0)
         strange = cv2.erode(1 - (self.bare | covered), np.ones((2, 2), np.uint8))
         return (uneven | (strange > 0)).view(np.uint8)
 
@@ -76,9 +75,8 @@ class Surroundings:
         """Unclear and nearly rectangular, with neither table nor pieces around them."""
         suspects = np.isin(pieces.shape, _PLAIN_SHAPES) & (pieces.score < SURE)
         if suspects.any():
-            company = borders(pieces, pieces.take(~suspects)).sum(axis=2) + _at(
-                self.bare, pieces, BESIDE
-            )
+            neighbours = borders(pieces, pieces.take(~suspects)).sum(axis=2)
+            company = neighbours + _at(self.bare, pieces, BESIDE)
             suspects &= np.count_nonzero(company, axis=1) < 3
         return suspects
 

@@ -18,6 +18,7 @@ _PATIENCE = 6  # a covered piece is remembered this many times as long as one th
 _CLEARLY = 0.04  # a difference in score that noise does not make
 _FLAWLESS = 0.9  # a score that no half-covered piece reaches as another shape
 _SAME_PAINT = 0.3  # distance between logarithms of colours
+_DARK = 40  # grey levels added before a logarithm, which tames noise in the dark
 _NUDGE, _SAME_PLACE = 0.1, 1.0  # cells
 
 
@@ -129,13 +130,11 @@ def _match(
     """The track for each sighting that has one, cheapest pairs first."""
     if not tracks or not sightings:
         return {}
-    old, new = (
-        Fits.joined([s.fit for s in group]) for group in ([t.trusted for t in tracks], sightings)
-    )
+    old = Fits.joined([t.trusted.fit for t in tracks])
+    new = Fits.joined([s.fit for s in sightings])
     distance = np.linalg.norm(old.centre[:, None] - new.centre, axis=2) / CELL
-    ratio = np.log([t.paint + 40 for t in tracks])[:, None] - np.log(
-        [s.paint + 40 for s in sightings]
-    )
+    old_paint = np.log([t.paint + _DARK for t in tracks])
+    ratio = old_paint[:, None] - np.log([s.paint + _DARK for s in sightings])
     shade = ratio.mean(axis=2, keepdims=True)
     tint = np.linalg.norm(ratio - 0.7 * shade, axis=2) / _SAME_PAINT
     near, same_shape = distance < _SAME_PLACE, old.shape[:, None] == new.shape

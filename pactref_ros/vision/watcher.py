@@ -116,9 +116,8 @@ class Watcher:
     def _described(self, flat: np.ndarray, fits: Fits, weighed: Fits) -> list[Sighting]:
         if not fits.number:
             return []
-        bgr = np.sort(sample(flat, *fits.place(CORE).transpose(2, 0, 1)), axis=1)[
-            :, CORE.shape[1] // 2
-        ]
+        spots = sample(flat, *fits.place(CORE).transpose(2, 0, 1))
+        bgr = np.sort(spots, axis=1)[:, CORE.shape[1] // 2]
         paint = np.minimum(bgr * self.surroundings.balance, 255)
         rivals = np.where(overlaps(fits, weighed) > 2.5, weighed.score, 0)
         by_shape = rivals[:, :, None] * (weighed.shape[:, None] == np.arange(len(SHAPES)))

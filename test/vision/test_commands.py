@@ -6,6 +6,7 @@ import zlib
 import cv2
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from pactref_ros import records
 from pactref_ros.cli.main import main
@@ -154,6 +155,8 @@ def test_several_images_give_a_line_and_a_picture_each(run):
         ("detect table.png --corners 0,0 1,0 1,1 0,1", "in pixels"),
         ("detect table.png --calibration notes.txt", "cannot read the calibration"),
         ("detect table.png --calibration future.json", "newer"),
+        ("detect table.png --calibration padded.json", "frame"),
+        (f"{CALIBRATE} --size 0.48 0.36 --frame /base", "slash"),
         ("detect wide.png --calibration sim", "calibrated at 640x480"),
         (f"{CALIBRATE} --size 480 360", "metres"),
         (f"{CALIBRATE} --size 0.48 0.36 --thickness 10", "metres"),
@@ -168,6 +171,7 @@ def test_several_images_give_a_line_and_a_picture_each(run):
 def test_a_mistake_gets_one_line_that_names_it(run, tmp_path, line, cause):
     (tmp_path / "notes.txt").write_text("some notes")
     (tmp_path / "future.json").write_text(json.dumps({"version": 99}))
+    replace(CALIBRATION, frame="table ").save("padded.json")
     cv2.imwrite("wide.png", np.zeros((360, 640), np.uint8))
     (message,) = run(line, status=2).splitlines()
     assert cause in message

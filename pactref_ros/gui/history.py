@@ -1,4 +1,4 @@
-"""The partner's answered trials: each piece's pact so far, and the paper's Figure 4."""
+"""The partner's answered trials: each piece's pact so far, and curves like the paper's Figure 4."""
 
 import heapq
 import math
@@ -23,7 +23,7 @@ class Answer(NamedTuple):
     target: bool
     confirmed: str | None
     rejected: tuple[str, ...]
-    entropies: dict[str, float]  # z-scored, before the answer taught anything
+    surprisals: dict[str, float]  # -log P(piece), z-scored, from before the answer taught anything
 
 
 class Pact(NamedTuple):
@@ -32,10 +32,10 @@ class Pact(NamedTuple):
     mentions: tuple[Answer, ...]  # the confirmed ones, oldest first
 
     def curves(self) -> dict[str, Curve]:
-        """By piece, how well it predicted the words that meant this one. Lower is better."""
+        """By piece, how unlikely the resolver thought it each time that this one was meant."""
         values: dict[str, Curve] = {}
         for number, mention in enumerate(self.mentions[-MENTIONS_SHOWN:]):
-            for piece, z in mention.entropies.items():
+            for piece, z in mention.surprisals.items():
                 values.setdefault(piece, []).append((number, z))
         return {piece: _moving_average(curve) for piece, curve in values.items()}
 
@@ -83,7 +83,7 @@ class History:
 
 
 def z_scored_surprisal(scores: Mapping[str, float]) -> dict[str, float]:
-    """Of the pieces that were not ruled out. Dividing by the number of words would cancel."""
+    """Of the pieces that were not ruled out."""
     nats = {piece: -math.log(p) for piece, p in scores.items() if p > 0}
     if not nats:
         return {}

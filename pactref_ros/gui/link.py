@@ -2,12 +2,14 @@
 
 from typing import Protocol
 
+from pactref_ros.dialogue.topics import STATE
+
 Data = str | bool  # a String's or a Bool's
 
 SCENE = "scene"
 STOP = "stop"
 EVENTS_IN = ("control", "speech/fluent", "resolution", "trials", "say", STOP)
-STATES_IN = ("dialogue/state", "arm/state")
+STATES_IN = (STATE, "arm/state")
 OUT = ("feedback", "text", "control", STOP)
 
 

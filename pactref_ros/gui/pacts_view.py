@@ -1,4 +1,4 @@
-"""A card for each piece's pact: its name, the words that led to it, and its plot of Figure 4."""
+"""A card for each piece's pact: its name, the words that led to it, and its plot."""
 
 import math
 

@@ -8,10 +8,11 @@ import msgspec
 
 from pactref_ros import records
 from pactref_ros.dialogue.report import State, TrialRow
+from pactref_ros.dialogue.topics import STATE
 from pactref_ros.errors import UserError
 from pactref_ros.gui.evidence import Evidence, evidence_of
 from pactref_ros.gui.history import Answer, History, Pact
-from pactref_ros.gui.link import Data
+from pactref_ros.gui.link import SCENE, STOP, Data
 from pactref_ros.gui.transcript import Transcript
 from pactref_ros.language.replies import Replies
 from pactref_ros.records import Feedback, Game, Partner, Piece, Resolution, Scene, Utterance
@@ -40,15 +41,15 @@ class Session:
         self.replaying = False
         self._seq = -1
         self._handlers: dict[str, Callable[[Any], None]] = {
-            "scene": self._on_scene,
+            SCENE: self._on_scene,
             "speech/fluent": self._on_utterance,
             "resolution": self._on_resolution,
             "trials": self._on_trial,
-            "dialogue/state": self._on_state,
+            STATE: self._on_state,
             "control": self._on_control,
             "say": self.transcript.robot_says,
             "arm/state": self._on_arm,
-            "stop": self._on_stop,
+            STOP: self._on_stop,
         }
 
     def receive(self, topic: str, data: Data) -> None:
@@ -91,10 +92,10 @@ class Session:
         return Feedback(retract=True, utterance=answer.utterance) if answer else None
 
     def _on_scene(self, text: str) -> None:
-        self.scene = _record(text, Scene)
+        self.scene = records.loads_as(text, Scene)
 
     def _on_utterance(self, text: str) -> None:
-        utterance = _record(text, Utterance)
+        utterance = records.loads_as(text, Utterance)
         self.transcript.hear(utterance)
         self.replaying = utterance.seq is not None
         if utterance.seq is not None:
@@ -103,7 +104,7 @@ class Session:
             self._seq = utterance.seq
 
     def _on_resolution(self, text: str) -> None:
-        resolution = _record(text, Resolution)
+        resolution = records.loads_as(text, Resolution)
         evidence, shown = evidence_of(resolution), self.choice
         self.transcript.explain(resolution.utterance, evidence)
         utterances: tuple[str | None, ...] = (resolution.utterance,)
@@ -165,13 +166,6 @@ def _replies(lang: str) -> Replies | None:
         return Replies(lang)
     except UserError:  # a language file that only the robot's computer has
         return None
-
-
-def _record(text: str, kind: type[T]) -> T:
-    record = records.loads(text)
-    if not isinstance(record, kind):
-        raise UserError(f"a {record.__struct_config__.tag} record does not belong here")
-    return record
 
 
 def _report(text: str, kind: type[T]) -> T:

@@ -10,6 +10,7 @@ from pactref_ros.errors import UserError
 from pactref_ros.gui.bars_view import BarsView
 from pactref_ros.gui.candidates import Candidates, candidates_of
 from pactref_ros.gui.controls import BottomRow, TopRow
+from pactref_ros.gui.history import WINDOW
 from pactref_ros.gui.link import SCENE, STOP, Data, Link
 from pactref_ros.gui.pacts_view import PactsView
 from pactref_ros.gui.panels import Caption, Panel, Panels, scrolling
@@ -24,7 +25,10 @@ _log = logging.getLogger(__name__)
 _FRAME_MS = 33
 _STATUS_MS = 500
 _NOTICE_SECONDS = 6.0
-_FIGURE_4 = "z-scored \N{MINUS SIGN}log p by mention: the piece (solid) and its rivals (dashed)"
+_PLOTS = (
+    "\N{MINUS SIGN}log P(piece) by mention, z-scored, "
+    f"mean of the last {WINDOW}: this piece (solid), its rivals (dashed)"
+)
 
 
 class PactrefWidget(QtWidgets.QWidget):
@@ -42,7 +46,7 @@ class PactrefWidget(QtWidgets.QWidget):
         self.panels = Panels(
             Panel(self.bars, self.headline),
             Panel(self.table, Caption("Table")),
-            Panel(scrolling(self.pacts), Caption("Pacts", _FIGURE_4)),
+            Panel(scrolling(self.pacts), Caption("Pacts", _PLOTS)),
         )
         self._notice, self._noticed = "", -math.inf
         self._clicked: dict[str, float] = {}

@@ -16,10 +16,20 @@ from std_msgs.msg import Bool, String
 
 from pactref_ros.corpus.scenes import IDEAL_SCENE
 from pactref_ros.errors import UserError
-from pactref_ros.gui.link import OUT
 from pactref_ros.nodes.gui_bridge import Bridge
 
 GUI = [sys.executable, "-m", "pactref_ros", "gui"]
+
+
+def has_found_all(bridge, observer):
+    own = bridge._node
+    return all(
+        own.count_publishers(s.topic_name) >= observer.count_publishers(s.topic_name)
+        for s in own.subscriptions
+    ) and all(
+        p.get_subscription_count() >= observer.count_subscribers(p.topic_name)
+        for p in own.publishers
+    )
 
 
 @pytest.mark.parametrize("method", ["ranker", "paper"])
@@ -27,12 +37,14 @@ def test_a_name_is_taught_from_the_window(graph, open_window, method):
     user = open_window(Bridge("elsewhere", ["--ros-args", "-r", "__ns:=/pactref"]))
     window, session = user.window, user.window.session
     stops = graph.collect(Bool, "stop")
+    graph.wait(lambda: graph.node.count_subscribers("/pactref/scene"), "the window's last topic")
     graph.start(disfluency={"lang": "de"}, resolver={"lang": "de", "method": method})
 
     def until(condition):
         graph.wait(lambda: user.look() and condition(), "the window to show it")
 
-    until(lambda: session.state and all(map(window.link.is_heard, OUT)))
+    # The window sends no diagnostics, so `graph.start` cannot tell whom it has found.
+    until(lambda: session.state and has_found_all(window.link, graph.node))
     graph.send("scene", IDEAL_SCENE)
     until(lambda: session.scene.pieces and graph.status_values("resolver")["pieces"] == "12")
     user.change_partner("anna")
@@ -87,9 +99,9 @@ from pactref_ros.nodes.gui_bridge import Bridge
 signal.signal(signal.SIGINT, lambda *_: None)
 rclpy.init()
 bridge = Bridge("pactref")
-time.sleep(0.3)
 signal.raise_signal(signal.SIGINT)
-time.sleep(0.3)
+while bridge._context.ok():
+    time.sleep(0.01)
 bridge.send("stop", True)
 assert not bridge.is_heard("stop")
 bridge.close()

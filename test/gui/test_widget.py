@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from gui_messages import chose, heard, message, state, table, trial
@@ -101,7 +102,12 @@ def test_answers_are_tied_to_the_choice_on_show(user):
     ]
 
 
-def test_a_double_click_on_no_does_not_refuse_the_next_guess(user):
+def test_a_double_click_on_no_does_not_refuse_the_next_guess(user, qt, request):
+    application = qt.QtWidgets.QApplication
+    request.addfinalizer(
+        partial(application.setDoubleClickInterval, application.doubleClickInterval())
+    )
+    application.setDoubleClickInterval(600_000)  # however slow this machine is
     show(user, table(), chose("it", X_LEADS))
     user.window.link.inbox.append(chose("it", L_LEADS, "u1:2"))
     user.click(user.window.bottom.no, twice=True)

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -110,5 +111,5 @@ def run(options: argparse.Namespace) -> None:
 
 def _command(arguments: Sequence[str]) -> str:
     """A report is passed on, so it names files without the folders that they lie in."""
-    shown = (Path(word).name if Path(word).is_absolute() else word for word in arguments)
+    shown = (re.sub(r"(^|(?<==))[/~.].*/(?=[^/])", "", word) for word in arguments)
     return shlex.join(["pactref", *shown])

@@ -56,9 +56,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from pactref_ros.evaluation.paper import (
-        drawn,
-    )  # these are slow to import, and --help needs none
+    # These are slow to import, and --help needs none.
+    from pactref_ros.evaluation.paper import drawn
     from pactref_ros.evaluation.report import Table, as_text
     from pactref_ros.evaluation.tuning import search
     from pactref_ros.resolver.paper_training import has_fixed_pieces

@@ -35,7 +35,9 @@ class Fold(NamedTuple):
 def held_out(ids: Sequence[str], test: str) -> tuple[str, ...]:
     if not test:
         return (PAPER_TEST_PAIR,) if PAPER_TEST_PAIR in ids else ()
-    return () if test == "none" else tuple(select(ids, exclude=(), only=test.split(",")))
+    if test.lower() == "none":
+        return ()
+    return tuple(select(ids, exclude=(), only=test.split(",")))
 
 
 def folds(names: Sequence[str], held_out: Sequence[str] = (), most: int = 10) -> list[Fold]:

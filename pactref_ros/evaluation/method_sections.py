@@ -8,10 +8,9 @@ from statistics import fmean
 
 from pactref_ros.evaluation.charts import Line, line_charts
 from pactref_ros.evaluation.outcomes import Outcome, Run
-from pactref_ros.evaluation.paper_sections import span
 from pactref_ros.evaluation.protocols import CONDITIONS
 from pactref_ros.evaluation.report import Cell, Chart, Section, Table
-from pactref_ros.evaluation.statistics import mcnemar, p_text
+from pactref_ros.evaluation.statistics import interval_text, mcnemar, p_text
 from pactref_ros.evaluation.study import ABLATIONS, Study
 
 _BINS = 10
@@ -196,14 +195,8 @@ def confusions(study: Study) -> Iterator[Section]:
 
 def errors(study: Study) -> Iterator[Section]:
     header = (
-        "dialogue",
-        "time, s",
-        "before",
-        "expression",
-        "meant",
-        "p meant",
-        "chosen",
-        "p chosen",
+        *("dialogue", "time, s", "before", "expression", "meant", "p meant"),
+        *("chosen", "p chosen", "action", "evidence", "words"),
     )
     tables = []
     for run in _main_runs(study):
@@ -218,7 +211,7 @@ def errors(study: Study) -> Iterator[Section]:
         tables.append(
             Table(
                 f"{run.method}: {_title(run)}: {len(rows)} of {len(run.outcomes)}",
-                (*header, "action", "evidence", "words"),
+                header,
                 rows,
                 f"errors-{run.corpus}-{run.split}-{run.method}",
                 folded=True,
@@ -250,7 +243,7 @@ def _compared(study: Study, runs: list[Run]) -> list[Cell]:
     by_method = {run.method: run for run in runs}
     cells: list[Cell] = [runs[0].references]
     for run in map(by_method.get, study.methods):
-        cells += [100 * run.accuracy, span(*run.interval)] if run else [None, None]
+        cells += [100 * run.accuracy, interval_text(*run.interval)] if run else [None, None]
     if len(study.methods) == 2:
         # References that were given to several models are not independent items.
         paired = len(runs) == 2 and runs[0].repeats == runs[1].repeats == 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from statistics import fmean, median, stdev
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict, replace
@@ -14,7 +15,7 @@ from pactref_ros.evaluation.folds import PAPER_PAIRS, PAPER_TEST_PAIR, Fold
 from pactref_ros.evaluation.paper import PACT, RETRAIN, Marks, System, drawn, measure
 from pactref_ros.evaluation.parallel import in_parallel
 from pactref_ros.evaluation.report import Cell, Chart, Section, Table
-from pactref_ros.evaluation.statistics import interval, mcnemar, p_text
+from pactref_ros.evaluation.statistics import interval, interval_text, mcnemar, p_text
 from pactref_ros.evaluation.study import Study
 from pactref_ros.resolver.paper_equations import Hyperparameters
 from pactref_ros.resolver.paper_training import Features, experience_pairs
@@ -24,6 +25,16 @@ _MOST_PANELS = 24
 _MOST_TRAINING_PAIRS = 6
 
 Splits = dict[str, list[Fold]]
+
+
+class _Point(NamedTuple):
+    """One system's accuracy in % over the random draws of one size."""
+
+    mean: float
+    spread: float
+    least: float
+    most: float
+    median_p: float  # against the pact model
 
 
 def experiment_1(study: Study) -> Iterator[Section]:
@@ -39,10 +50,10 @@ def experiment_1(study: Study) -> Iterator[Section]:
                 for name, system in _systems(study).items()
             }
             for name, own in marks.items():
-                low, high = interval(own.counts, pooled=False)
+                span = interval_text(*interval(own.counts, pooled=False))
                 rows.append(
                     [
-                        *(name, split, len(own.rights), 100 * own.accuracy, span(low, high)),
+                        *(name, split, len(own.rights), 100 * own.accuracy, span),
                         None if name == PACT else p_text(mcnemar(marks[PACT].rights, own.rights)),
                         published.get(split, {}).get(name),
                         f"{own.seconds:.2f}",
@@ -81,30 +92,17 @@ def experiment_2(study: Study) -> Iterator[Section]:
             sizes = sorted({pairs for s, pairs, _ in results if s == split})
             for style, name in enumerate(_systems(study)):
                 published = paper.PUBLISHED_TABLE_2[split][name] if is_papers else ()
-                means, spreads = [], []
-                for pairs in sizes:
-                    draws = results[split, pairs, name][: study.draws]
-                    figures = [100 * marks.accuracy for marks in draws]
-                    means.append(fmean(figures))
-                    spreads.append(stdev(figures) if len(figures) > 1 else 0.0)
-                    against = zip(results[split, pairs, PACT], draws, strict=False)
-                    p = median(mcnemar(first.rights, second.rights) for first, second in against)
-                    rows.append(
-                        [
-                            *(
-                                name,
-                                split,
-                                pairs,
-                                means[-1],
-                                spreads[-1],
-                                min(figures),
-                                max(figures),
-                            ),
-                            None if name == PACT else p_text(p),
-                            100 * results[split, pairs, name][-1].accuracy if published else None,
-                            published[pairs - 1] if published else None,
-                        ]
-                    )
+                points = [
+                    _point(results[split, pairs, name], results[split, pairs, PACT], study.draws)
+                    for pairs in sizes
+                ]
+                for pairs, (*figures, p) in zip(sizes, points, strict=True):
+                    row: list[Cell] = [name, split, pairs, *figures]
+                    row.append(None if name == PACT else p_text(p))
+                    papers_draw = 100 * results[split, pairs, name][-1].accuracy
+                    row += [papers_draw, published[pairs - 1]] if published else [None, None]
+                    rows.append(row)
+                means, spreads = [p.mean for p in points], [p.spread for p in points]
                 panels[split].append(Line(sizes, means, name, style, spread=spreads))
                 if published:
                     panels[split].append(Line(sizes, published, f"{name}, published", style, True))
@@ -149,10 +147,6 @@ def naming_histories(study: Study) -> Iterator[Section]:
         yield Section("Naming histories", text, tables)
 
 
-def span(low: float, high: float) -> str:
-    return f"{100 * low:.1f} to {100 * high:.1f}"
-
-
 def _corpora(study: Study) -> Iterator[tuple[str, list[Dialogue], Splits]]:
     if study.model or "paper" not in study.methods:
         return
@@ -195,13 +189,8 @@ def _ablations(
     ):
         marks = measure(system, dialogues, folds, changed)
         change = 100 * (marks.accuracy - whole.accuracy)
-        yield [
-            name,
-            split,
-            100 * marks.accuracy,
-            change,
-            p_text(mcnemar(whole.rights, marks.rights)),
-        ]
+        p = mcnemar(whole.rights, marks.rights)
+        yield [name, split, 100 * marks.accuracy, change, p_text(p)]
 
 
 def _draws(
@@ -224,6 +213,13 @@ def _draws(
     for (split, pairs, name, _), marks in zip(tasks, done, strict=True):
         results.setdefault((split, pairs, name), []).append(marks)
     return results
+
+
+def _point(own: list[Marks], pact: list[Marks], draws: int) -> _Point:
+    figures = [100 * marks.accuracy for marks in own[:draws]]
+    p = median(mcnemar(pact[draw].rights, own[draw].rights) for draw in range(draws))
+    spread = stdev(figures) if draws > 1 else 0.0
+    return _Point(fmean(figures), spread, min(figures), max(figures), p)
 
 
 def _figure_4(study: Study, dialogues: list[Dialogue], fold: Fold) -> Chart:

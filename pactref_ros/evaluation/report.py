@@ -37,13 +37,9 @@ class Table:
     digits: int = 1
 
     def shown(self, cell: Cell) -> str:
-        return (
-            f"{cell:.{self.digits}f}"
-            if isinstance(cell, float)
-            else ""
-            if cell is None
-            else str(cell)
-        )
+        if isinstance(cell, float):
+            return f"{cell:.{self.digits}f}"
+        return "" if cell is None else str(cell)
 
     @property
     def numeric(self) -> list[bool]:
@@ -86,7 +82,7 @@ class _Earlier(msgspec.Struct):
 
 
 def earlier_files(folder: Path) -> list[Path]:
-    """What a new report replaces. A folder that holds anything but a report is refused."""
+    """What a new report replaces. A folder with other files and no report is refused."""
     if not folder.exists() or not any(folder.iterdir()):
         return []
     try:

@@ -15,12 +15,13 @@ def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> float:
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
 
 
-def stars(p: float) -> str:
-    return "*" * sum(p <= level for level in (0.05, 0.01, 0.001))
-
-
 def p_text(p: float) -> str:
-    return f"{'< 0.001' if p < 0.001 else f'{p:.3f}'} {stars(p)}".rstrip()
+    stars = "*" * sum(p <= level for level in (0.05, 0.01, 0.001))
+    return f"< 0.001 {stars}" if p < 0.001 else f"{p:.3f} {stars}".rstrip()
+
+
+def interval_text(low: float, high: float) -> str:
+    return f"{100 * low:.1f} to {100 * high:.1f}"
 
 
 def interval(counts: Sequence[tuple[int, int]], *, pooled: bool) -> tuple[float, float]:

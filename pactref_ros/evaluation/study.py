@@ -40,7 +40,7 @@ class _Test(NamedTuple):
     dialogue: str
 
 
-def _product(method: str) -> str:
+def _model_method(method: str) -> str:
     return "ranker" if method in ABLATIONS else method
 
 
@@ -183,7 +183,7 @@ class Study:
                 part = paper_training.train(dialogues, self.settings)
             else:
                 part = ranker_training.train(dialogues, self.lang, **ABLATIONS.get(method, {}))
-            models[method] = Model(names, taggers, {_product(method): part})
+            models[method] = Model(names, taggers, {_model_method(method): part})
         return models
 
     def _train_and_test(
@@ -193,7 +193,9 @@ class Study:
         models = {} if self.model else self._models([by_id[name] for name in training], tests)
         results = []
         for test in tests:
-            settings = build(DialogueSettings, {"lang": self.lang, "method": _product(test.method)})
+            settings = build(
+                DialogueSettings, {"lang": self.lang, "method": _model_method(test.method)}
+            )
             model = self.model or models[test.method]
             dialogue, condition = by_id[test.dialogue], CONDITIONS[test.protocol]
             corpus = self.corpora[dialogue.corpus]

@@ -67,6 +67,14 @@ def test_users_text_stays_text(evaluate, tmp_path):
     assert f"'{ODD_TEXT}" in {row["text"] for row in rows(tmp_path / "out/outcomes.csv")}
 
 
+def test_a_report_names_files_without_their_folders(evaluate, tmp_path, monkeypatch):
+    typed = ["/home/anna/study.csv", "--output=../anna/out", "--test", "own/ben"]
+    monkeypatch.setattr("sys.argv", ["pactref", "eval", *typed])
+    evaluate(naming_table(), "--method", "paper", "--no-retrain")
+    command = json.loads((tmp_path / "out/report.json").read_text())["command"]
+    assert command == "pactref eval study.csv --output=out --test own/ben"
+
+
 def test_a_report_takes_further_sections(evaluate, tmp_path, monkeypatch):
     def sizes(study):
         yield Section(

@@ -129,7 +129,7 @@ def test_a_bag_that_someone_else_plays_is_scored(graph, tmp_path):
     graph.start(disfluency={"lang": "en"}, resolver={"lang": "en"})
     command = [sys.executable, "-m", "pactref_ros", "replay", path, "--listen", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as scorer:
-        assert b"waiting" in scorer.stderr.readline()
+        assert any(b"waiting for the bag" in line for line in scorer.stderr)
         for _, item in Bag(path):
             if isinstance(item, Input):
                 graph.send(topic_of(item), item)

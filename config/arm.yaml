@@ -32,6 +32,8 @@
     resolver_timeout: 1.0
     # The same for the camera, and for the nodes in `watch`. From 0.2 to 10.
     timeout: 1.5
+    # The same for hardware; 0 is 1 for grbl, 0.5 for trajectory. From 0 to 10.
+    gantry_timeout: 0.0
     # Nodes that, once they have run, halt the arm by falling silent.
     watch: "asr disfluency recorder"
     # grbl: the serial port, such as /dev/ttyUSB0.

@@ -2,11 +2,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from pactref_ros.settings import Lang, ModelFolder, Settings
-
-
-def _number(description: str, high: float) -> Meta:
-    return Meta(description=description, ge=0, le=high)
+from pactref_ros.settings import Lang, ModelFolder, Settings, number
 
 
 class DialogueSettings(Settings, frozen=True):
@@ -31,23 +27,24 @@ class DialogueSettings(Settings, frozen=True):
         ),
     ] = ""
     reply_window: Annotated[
-        float, _number("Seconds after a choice in which a spoken yes or no answers it.", 3600)
+        float, number("Seconds after a choice in which a spoken yes or no answers it.", 0, 3600)
     ] = 20.0
     feedback_window: Annotated[
         float,
-        _number("The same for `confirm`, `correct` and feedback that names no choice.", 86400),
+        number("The same for `confirm`, `correct` and feedback that names no choice.", 0, 86400),
     ] = 300.0
     commit_margin: Annotated[
-        float, _number("Lead over the second candidate at which the arm sets off on a partial.", 1)
+        float,
+        number("Lead over the second candidate at which the arm sets off on a partial.", 0, 1),
     ] = 0.2
     take_unconfirmed: Annotated[
         bool, Meta(description="Let a confident choice be picked up without a confirmation.")
     ] = False
     longest_hover: Annotated[
-        float, _number("Seconds of hovering before an unconfirmed take, times 1 - margin.", 60)
+        float, number("Seconds of hovering before an unconfirmed take, times 1 - margin.", 0, 60)
     ] = 3.0
     scene_timeout: Annotated[
-        float, _number("Seconds after which a scene is too old to act on.", 3600)
+        float, number("Seconds after which a scene is too old to act on.", 0, 3600)
     ] = 2.0
-    place_x: Annotated[float, _number("Where taken pieces go, 0-1 from the left.", 1)] = 0.9
-    place_y: Annotated[float, _number("Where taken pieces go, 0-1 from the top.", 1)] = 0.9
+    place_x: Annotated[float, number("Where taken pieces go, 0-1 from the left.", 0, 1)] = 0.9
+    place_y: Annotated[float, number("Where taken pieces go, 0-1 from the top.", 0, 1)] = 0.9

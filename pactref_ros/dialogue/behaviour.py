@@ -134,13 +134,14 @@ class Behaviour:
         # Half a sentence may still turn to another piece.
         sure = trial.confirmed is not None and trial.request.final
         bold = settings.take_unconfirmed and trial.request.final and choice.reading.action == "take"
+        bold = bold and not (trial.rejected or trial.name)  # to name a piece is not to ask for it
         if seen is None:
             if sure and errand is not self._taken:
                 yield Say(self._questions.phrases.not_seen)
                 self._taken = errand
             return
         speed = 1.0 if sure else min(1.0, max(_SLOWEST, choice.reading.scores.get(piece, 0.0)))
-        if sure or (bold and not trial.rejected):
+        if sure or bold:
             hover = _CONFIRMED_HOVER if sure else settings.longest_hover * (1 - choice.margin)
             yield from self._take(errand, seen, speed, hover, now)
         elif errand.last is None or abs(errand.last.speed - speed) > 0.05:

@@ -68,7 +68,8 @@ class Floor:
         self, turn: Turn, choice: Choice | None, readings: tuple[Reading, ...] = ()
     ) -> Resolution:
         if choice:
-            identity, readings = choice.id, readings or (choice.reading,)
+            identity = choice.id
+            readings = readings if target_of(readings) else (*readings, choice.reading)
         elif turn.resolution and turn.resolution.piece is None:
             identity = turn.resolution.choice
         else:

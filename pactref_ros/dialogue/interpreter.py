@@ -1,28 +1,49 @@
-"""Takes one utterance apart: a reply, the pieces that it mentions, and a place to put one."""
+"""Takes one utterance apart: a reply, a request, a place, a prohibition, a new name."""
 
 import dataclasses
-from collections.abc import Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from pactref_ros.dialogue.frames import Frames, Prohibited
 from pactref_ros.dialogue.placement import Instruction, Place, Placements
-from pactref_ros.dialogue.trial import best_piece
+from pactref_ros.dialogue.trial import Choice, best_piece
+from pactref_ros.language import contrasts
+from pactref_ros.language.lexicon import lexicon_of
 from pactref_ros.language.replies import Replies
-from pactref_ros.records import Utterance
+from pactref_ros.language.words import tokenize
+from pactref_ros.records import Utterance, Word
 from pactref_ros.resolver.interface import Reading, Resolver
 
-_IN_THE_RUNNING = 0.1  # the least probability of a piece that a question was about
+_IN_THE_RUNNING = 0.1  # the least probability of a piece that some words may be about
+_REPAIR_REACH = 24  # words
 
 
 @dataclass(frozen=True)
 class Parts:
     reply: str | None
-    request: Utterance  # without the reply and the place
+    request: Utterance  # without the other parts
     instruction: Instruction | None = None
     bare_place: Instruction | None = None  # the request, if it may be nothing but a place
     halts: bool = False
     moves_on: bool = False  # the request is a new sentence after the reply
+    forbidden: tuple[Reading, ...] | None = None  # what a prohibition mentions of this table
+    name: Reading | None = None  # what the piece is to be called from now on
+
+    @property
+    def barred(self) -> frozenset[str]:
+        """The pieces that a prohibition plainly describes."""
+        plain = (r for r in self.forbidden or () if r.action == "take" and r.evidence.get("naming"))
+        return frozenset(filter(None, map(best_piece, plain)))
+
+    def may_forbid(self, piece: str) -> bool:
+        """Half a prohibition has to be clear about it."""
+        return any(
+            reading.scores.get(piece, 0.0) >= _IN_THE_RUNNING
+            and (self.request.final or reading.action == "take")
+            for reading in self.forbidden or ()
+        )
 
     def as_place(self) -> "Parts":
         return dataclasses.replace(
@@ -40,26 +61,46 @@ class Interpreter:
         self._resolver = resolver
         self._replies = Replies(lang)
         self._placements = Placements(lang)
+        self._frames = Frames(lang)
+        self._lexicon = lexicon_of(lang)
 
     def split(self, utterance: Utterance) -> Parts:
         if utterance.mention:
             return Parts(None, utterance)
-        reply, rest = self._replies.split(utterance.text)
-        halts = reply == "stop"
-        if halts and self._replies.refuses(utterance.text):
-            reply = "no"
-        said = self._placements.instruction(rest)
-        if said and said.needs_piece and not self.read(_saying(utterance, said.piece)):
-            said = None
-        untouched = reply is None and said is None and rest
-        return Parts(
-            reply,
-            utterance if untouched else _saying(utterance, said.piece if said else rest),
-            said,
-            None if said else self._placements.bare_place(rest),
-            halts,
-            self._replies.moves_on(rest),
+        parts = self._split(utterance)
+        if parts.request is utterance or not utterance.alternatives:
+            return parts
+        alternatives = tuple(
+            replace(other, text=self._split(_saying(utterance, other.text)).request.text)
+            for other in utterance.alternatives
         )
+        return dataclasses.replace(parts, request=replace(parts.request, alternatives=alternatives))
+
+    def with_noun(self, request: Utterance, refused: Choice | None) -> Utterance:
+        """Makes "the red cross, no, the blue one" ask for the blue cross, if there is one.
+
+        `refused` is the choice that a no at the start of the utterance answers.
+        """
+        given_up, repair = _last_repair(request.words[-_REPAIR_REACH:])
+        if not (given_up or refused):
+            return request
+        words = tokenize(request.text)
+        recent = range(len(words))[:-_REPAIR_REACH:-1]
+        start = next((i for i in recent if words[i : i + 2] == repair), None)
+        if start is None:
+            given_up, start = tokenize(refused.reading.text if refused else ""), 0
+        fuller = contrasts.with_noun(given_up, words[start:], self._lexicon) if given_up else None
+        if fuller is None:
+            return request
+        completed = _saying(request, " ".join(words[:start] + fuller))
+        readings = self.read(completed, refused.refusal if refused else frozenset())
+        return completed if readings and not any(r.nothing_fits for r in readings) else request
+
+    def digresses(self, parts: Parts, target: Reading | None) -> bool:
+        """Whether a yes belongs to other talk. Any mention but a lone pronoun shows otherwise."""
+        if target and (len(target.text.split()) > 1 or target.evidence.get("naming", True)):
+            return False
+        return self._replies.digresses(parts.request.text)
 
     def read_answer(
         self, request: Utterance, earlier: Reading, ruled_out: Set[str]
@@ -83,7 +124,7 @@ class Interpreter:
         said = parts.instruction
         if said is None:
             return None, ()
-        words = replace(parts.request, text=said.landmark, before=said.before_landmark)
+        words = replace(_saying(parts.request, said.landmark), before=said.before_landmark)
         readings = self.read(words)
         landmark = target_of(readings)
         piece = best_piece(landmark) if landmark and not landmark.nothing_fits else None
@@ -91,13 +132,68 @@ class Interpreter:
         understood = piece is not None or (said.direction is not None and landmark is None)
         return (
             Place(said.direction, piece) if understood else None,
-            tuple(dataclasses.replace(reading, target=False) for reading in readings),
+            tuple(map(_aside, readings)),
         )
+
+    def _split(self, utterance: Utterance) -> Parts:
+        reply, rest = self._replies.split(utterance.text)
+        halts = reply == "stop"
+        if halts and self._replies.refuses(utterance.text):
+            reply = "no"
+        forbidden = None
+        prohibited = self._frames.prohibited(utterance.text) if rest else None
+        # "Don't take it" is a reply, and "don't take that cross" only begins like one.
+        if prohibited and not (reply in ("no", "cancel") and prohibited.is_pronoun):
+            rest = self._replies.split(prohibited.rest).rest
+            forbidden = tuple(self._forbidden(utterance, prohibited))
+        name = None
+        if named := self._frames.named(rest):
+            rest = named.rest
+            name = target_of(self.read(replace(_saying(utterance, named.name), mention=True)))
+        said = self._instruction(utterance, rest)
+        untouched = rest and not (reply or said or prohibited or named)
+        return Parts(
+            reply,
+            utterance if untouched else _saying(utterance, said.piece if said else rest),
+            said,
+            None if said else self._placements.bare_place(rest),
+            halts,
+            self._replies.moves_on(rest),
+            forbidden,
+            name,
+        )
+
+    def _instruction(self, utterance: Utterance, text: str) -> Instruction | None:
+        said = self._placements.instruction(text)
+        if said is None or not (said.needs_piece or said.may_describe):
+            return said
+        target = target_of(self.read(_saying(utterance, said.piece)))
+        is_clear = target and target.action == "take" and target.evidence.get("naming", True)
+        return said if (is_clear if said.may_describe else target) else None
+
+    def _forbidden(self, utterance: Utterance, said: Prohibited) -> Iterator[Reading]:
+        for text in said.pieces:
+            words = replace(_saying(utterance, text), mention=said.is_pronoun)
+            yield from (_aside(r) for r in self.read(words) if not r.nothing_fits)
 
 
 def target_of(readings: tuple[Reading, ...]) -> Reading | None:
     return next((reading for reading in readings if reading.target), None)
 
 
+def _aside(reading: Reading) -> Reading:
+    return dataclasses.replace(reading, target=False)
+
+
 def _saying(utterance: Utterance, text: str) -> Utterance:
-    return replace(utterance, text=text, words=(), alternatives=())
+    """Its `words` stay, for their tags and confidences."""
+    return replace(utterance, text=text, alternatives=())
+
+
+def _last_repair(words: Sequence[Word]) -> tuple[list[str], list[str]]:
+    """The words last given up, after the fluent word before them, and the two that follow."""
+    spoken = [word for word in words if word.tag != "filler"]
+    end = next((i for i in range(len(spoken), 0, -1) if spoken[i - 1].tag == "repaired"), 0)
+    start = next((i for i in reversed(range(end)) if spoken[i].tag != "repaired"), 0)
+    texts = [word.text for word in spoken]
+    return texts[start:end], texts[end : end + 2] if end else []

@@ -9,7 +9,8 @@ from pactref_ros.dialogue.conversation import Conversation
 from pactref_ros.dialogue.settings import DialogueSettings
 from pactref_ros.records import Input, Partner, Resolution, Utterance
 from pactref_ros.resolver.model import Model
-from pactref_ros.resolver.partners import PartnerResolver, default_store
+from pactref_ros.resolver.partners import PartnerResolver
+from pactref_ros.resolver.store import default_store
 
 
 def store_of(settings: DialogueSettings) -> Path | None:

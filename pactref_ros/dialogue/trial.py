@@ -27,6 +27,19 @@ class Choice:
         best, second, *_ = [*heapq.nlargest(2, self.reading.scores.values()), 0.0, 0.0]
         return best - second
 
+    @property
+    def refusal(self) -> frozenset[str]:
+        """The pieces that are ruled out after a no to it."""
+        return self.trial.ruled_out.union(filter(None, [self.piece]))
+
+
+@dataclass(frozen=True, eq=False)
+class Name:
+    """What the partner has said that they call the piece. It is learned once that is confirmed."""
+
+    reading: Reading
+    only_for: str | None = None  # the piece that was shown when they said "it"
+
 
 @dataclass(eq=False)
 class Trial:
@@ -38,6 +51,7 @@ class Trial:
     repairs: tuple[Trial, ...] = ()  # the attempts that these words put right
     inherited: frozenset[str] = frozenset()  # the pieces refused in those
     place: Place | None = None
+    name: Name | None = None
     choices: list[Choice] = field(default_factory=list)
     final_choice: str = ""  # the id of the first choice on the final words
     rejected: list[str] = field(default_factory=list)
@@ -45,7 +59,7 @@ class Trial:
     confirmed_by: Choice | None = None
     answered: float | None = None
     said_yes: bool = False  # the last answer was a spoken yes
-    _lessons: dict[tuple[bool, str], object] = field(default_factory=dict)
+    _lessons: dict[tuple[bool, str, Name | None], object] = field(default_factory=dict)
 
     @property
     def choice(self) -> Choice:
@@ -80,16 +94,18 @@ class Trial:
         """Bring what the resolver has learned into line with the verdicts. Only finals teach."""
         if not self.request.final:
             return
-        wanted = [(False, piece) for piece in self.rejected]
+        wanted: list[tuple[bool, str, Name | None]] = [(False, p, None) for p in self.rejected]
         if self.confirmed is not None:
-            wanted.append((True, self.confirmed))
+            wanted.append((True, self.confirmed, None))
+            if self.name and self.name.only_for in (None, self.confirmed):
+                wanted.append((True, self.confirmed, self.name))
         for verdict in reversed([v for v in self._lessons if v not in wanted]):
             resolver.retract(self._lessons[verdict])
             del self._lessons[verdict]
-        for right, piece in wanted:
-            if (right, piece) not in self._lessons:
+        for right, piece, name in wanted:
+            if (right, piece, name) not in self._lessons:
                 learn = resolver.confirm if right else resolver.reject
-                self._lessons[right, piece] = learn(self.reading, piece)
+                self._lessons[right, piece, name] = learn((name or self).reading, piece)
 
     def pass_on_confirmation(self) -> list[Trial]:
         """After "the cactus", "no, the green W" and "yes", the cactus is the green W too."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from pactref_ros.language.lexicon import ARTICLES, TELLING, UNKNOWN, Cue, Lexicon, bits
 from pactref_ros.language.repairs import REACH_BACK, REACH_ON
+from pactref_ros.language.words import fold
 
 _LONGEST = 4  # words of a reparandum
 _NAMING = TELLING | UNKNOWN
@@ -14,6 +15,9 @@ _NUMBER = bits("number")  # "one" stands in for a noun, and is none itself
 _NEGATION = bits("negation")
 _JOINING = bits("conjunction")
 _LEADING_ON = bits("preposition", "fused")
+_COLOUR = bits("colour")
+_SHAPE = bits("shape", "letter")
+_NARROWING = _SHAPE | bits("quality")  # "the other green one" need not be of the same shape
 
 
 def swapped(words: Sequence[str], cues: Sequence[Cue], onset: int, lexicon: Lexicon) -> range:
@@ -70,6 +74,24 @@ def still_meant(
             kept.add(n)
     kept -= {n for n, _ in opposites}
     return kept if len(kept) > 1 else set()
+
+
+def with_noun(given_up: Sequence[str], repair: Sequence[str], lexicon: Lexicon) -> list[str] | None:
+    """After "the red cross", the repair "the blue one" may be short for "the blue cross"."""
+    old = [lexicon.classes(fold(word)) for word in given_up]
+    new = [lexicon.classes(fold(word)) for word in repair[: 2 * _LONGEST]]
+    noun = next((n for n in range(1, len(old)) if old[n] & _SHAPE and old[n - 1] & _COLOUR), None)
+    colour = next((n for n, classes in enumerate(new[:_LONGEST]) if classes & _COLOUR), None)
+    if noun is None or colour is None or any(kind & _NARROWING for kind in new[:colour]):
+        return None
+    following = new[colour + 1] if colour + 1 < len(new) else 0
+    if following & _NAMING and not following & _NUMBER:
+        return None
+    return [
+        *repair[: colour + 1],
+        given_up[noun],
+        *repair[colour + 1 + bool(following & _NUMBER) :],
+    ]
 
 
 def _repair(words: Sequence[str], cues: Sequence[Cue], onset: int) -> list[str]:

@@ -12,6 +12,9 @@ from pactref_ros.language.words import fold, fold_phrase, tokenize
 
 Reply = Literal["yes", "no", "stop", "go", "cancel"]
 _SAFEST_FIRST: tuple[Reply, ...] = ("cancel", "no", "go", "yes")
+_OTHER_TALK = bits("verb", "noun", "question", "social", "unknown")
+_PEOPLE = bits("person", "contraction")
+_PLACE = bits("place")
 
 
 class Split(NamedTuple):
@@ -29,6 +32,7 @@ class _Form(msgspec.Struct, forbid_unknown_fields=True):
     moving_on: list[str] = []
     new_request: list[str] = []
     objections: list[str] = []
+    approving: str = ""
 
 
 class _Phrase(NamedTuple):
@@ -54,6 +58,7 @@ class Replies:
         self._moving_on = {fold(word) for word in form.moving_on}
         self._new_request = {fold(word) for word in form.new_request}
         self._objections = {fold(word) for word in form.objections}
+        self._approving = set(fold(form.approving).split())
 
     def stop_in(self, text: str) -> bool:
         """Whether the raw, perhaps unfinished text tells the robot to stop."""
@@ -80,6 +85,14 @@ class Replies:
     def moves_on(self, rest: str) -> bool:
         """Whether the words after a reply begin a request of their own."""
         return any(fold(word) in self._new_request for word in rest.split()[:1])
+
+    def digresses(self, rest: str) -> bool:
+        """Whether the words after a yes turn to something else, as "hello, who is this" does."""
+        words = (word for word in map(fold, rest.split()) if word not in self._approving)
+        kinds = list(map(self._lexicon.classes, words))
+        # "Over there" is about the table, and "I'll be right back" is not.
+        off_topic = _OTHER_TALK | (_PLACE if any(kind & _PEOPLE for kind in kinds) else 0)
+        return any(not kind & ~off_topic for kind in kinds)
 
     def _has_stop(self, words: Sequence[str]) -> bool:
         if not self._stops.isdisjoint(words):

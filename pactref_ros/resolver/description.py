@@ -7,12 +7,16 @@ Term = tuple[str, str]  # a token's kind and value, such as ("colour", "light bl
 
 
 class Relation(NamedTuple):
-    """The piece lies in these directions from its landmarks; with none, near or between them."""
+    """The piece lies in these directions from its landmarks; with none, near or between them.
+
+    Without a landmark, it is relative to the piece that was last shown.
+    """
 
     directions: tuple[str, ...]
     landmarks: list["Description"]
     negated: bool = False
     between: bool = False
+    far: bool = False
 
 
 @dataclass(slots=True)
@@ -44,8 +48,20 @@ class Description:
         return "determiner" in self.marks and self.gender != "indefinite"
 
     def is_pronoun(self) -> bool:
-        says_more = self.terms or self.noun or self.stray or self.excluded or self.is_located()
+        """It leans on the discourse alone, as "it" and a bare "daneben" do."""
+        located = self.places or self.avoided or self.extremes
+        related = any(relation.landmarks for relation in self.relations)
+        says_more = self.terms or self.noun or self.stray or self.excluded or located or related
         return not (says_more or "passing" in self.marks)
+
+    def points_back(self) -> bool:
+        """As "it" and "that" do."""
+        is_one_word = self.end - self.at == 1 and self.is_definite()
+        return self.is_pronoun() and (is_one_word or "pronoun" in self.marks)
+
+    def distance(self) -> str | None:
+        """In "the nearest piece", the superlative that has yet to say from what."""
+        return min(self.marks & {"nearest", "farthest"}, default=None)
 
     def absorb(self, other: "Description") -> None:
         """Take in a further phrase about the same piece."""

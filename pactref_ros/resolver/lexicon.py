@@ -17,8 +17,11 @@ from pactref_ros.resolver.table import LAST_WORD
 
 _MARKERS = (
     "thing", "target", "reference", "other", "same", "not", "of", "preposition", "with", "and",
-    "or", "is", "which", "take", "put", "next", "passing", "like", "filler",
+    "or", "is", "which", "take", "put", "next", "passing", "like", "filler", "nameable", "nearest",
+    "farthest", "further",
 )  # fmt: skip
+# These are tokens of a broader kind, and only their value tells them apart.
+_KIND_OF = {"like": "filler", "further": "filler", "nameable": "thing"}
 _CONCEPTS: dict[str, Collection[str] | None] = {
     "colour": COLOUR_FITS,
     "shade": ("light", "dark"),
@@ -123,7 +126,7 @@ class Lexicon:
         return word
 
     def _enter(self, entry: str, kind: str, concept: str) -> None:
-        marker = "filler" if concept == "like" else concept  # it only announces a name
+        marker = _KIND_OF.get(concept, concept)
         meaning = {"marker": marker, "letter": "shape"}.get(kind, kind), concept
         if entry.endswith("?"):
             self._in_phrase[entry[:-1]] = meaning

@@ -28,6 +28,8 @@ _DESCRIBING = {
     "passing",
     "not",
 }
+_LOCATING = {"place", "extreme", "region", "back_relation"}
+_AROUND_PLACES = {"determiner", "preposition", "of", "ordinal", "passing", "pronoun"}
 _LONG_WORD = 7  # letters; a shorter word is too often a letter away from a colour
 _MONOLOGUE = 48  # words; 999 of 1,000 utterances in PENTO-CV have fewer than 32
 _WINDOW = 20  # words that are read of anything longer
@@ -77,7 +79,7 @@ class Mentions:
             for at in range(max(start, 0), min(end, len(words))):
                 found[at] = True
         tokens = self._tokens(words, looks, vocabulary)
-        for at in _asked_for(tokens):
+        for at in (*_asked_for(tokens), *_without_noun(tokens)):
             found[at] = True
         # Where the finder saw nothing, a lone letter or shape is far more often a stray word.
         if not (expected or any(found) or any(t.kind in ("colour", "label") for t in tokens)):
@@ -226,3 +228,14 @@ def _asked_for(tokens: list[Token]) -> Iterator[int]:
         if taking and token.kind == "determiner" and token.value != "indefinite":
             yield following.at
         taking = token.kind == "take" or (taking and token.kind in ("filler", "next"))
+
+
+def _without_noun(tokens: list[Token]) -> list[int]:
+    """An opening article stands for a piece in "das oben links" and "das, was ... aussieht"."""
+    said = [token for token in tokens if token.kind not in ("filler", "next", "and", "take")]
+    if len(said) < 2 or said[0].kind != "determiner" or said[0].value == "indefinite":
+        return []
+    kinds = {token.kind for token in said}
+    only_located = kinds & _LOCATING and kinds <= _LOCATING | _AROUND_PLACES
+    likened = said[1].kind == "which" and any(token.value == "like" for token in tokens)
+    return [said[0].at] if only_located or (likened and "shape" in kinds) else []

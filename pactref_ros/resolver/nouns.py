@@ -1,4 +1,4 @@
-"""Everyday words that are meant as a piece's name: "take the hand", "the table"."""
+"""Everyday words that are meant as a piece's name: "take the hand", "the table", "the thingy"."""
 
 from collections.abc import Container, Sequence
 
@@ -20,12 +20,13 @@ def with_nouns(
     for i in range(1, len(tokens)):
         token, article = tokens[i], tokens[i - 1]
         is_region = token.kind == "region" and token.value != "middle"
-        if (is_region or token.kind in _OTHERWISE_MEANT) and article.kind == "determiner":
+        is_noun = is_region or token.value == "nameable"
+        if (is_noun or token.kind in _OTHERWISE_MEANT) and article.kind == "determiner":
             word = fold(words[token.at])
             lead = [t.kind for t in tokens[: i - 1] if t.kind not in _PADDING][-1:]
             closes = all(t.kind == "filler" for t in tokens[i + 1 :])
             asked_for = closes and lead in ([], ["take"]) and article.value != "indefinite"
-            is_noun = is_region or article.value == "definite"  # one with a gender may be a pronoun
+            is_noun = is_noun or article.value == "definite"  # one with a gender may be a pronoun
             located = is_region and lead in (["preposition"], ["of"])  # "in the corner"
             if (asked_for and is_noun) or (word in names and not located):
                 if token.value == "corner":

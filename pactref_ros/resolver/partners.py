@@ -11,10 +11,8 @@ from pactref_ros.errors import UserError
 from pactref_ros.records import Scene, Utterance
 from pactref_ros.resolver.holders import Holders, Pact
 from pactref_ros.resolver.interface import Reading, Resolver
-from pactref_ros.resolver.store import PactStore, Row, StoreError, default_store, partner_key
+from pactref_ros.resolver.store import PactStore, Row, StoreError, partner_key
 from pactref_ros.resolver.table import Looks, look_of
-
-__all__ = ["PartnerResolver", "default_store"]
 
 _log = logging.getLogger(__name__)
 

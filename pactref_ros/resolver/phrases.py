@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from pactref_ros.resolver.description import Description
 from pactref_ros.resolver.lexicon import Token
 
-_ADJECTIVES = {"colour", "shade", "other", "same", "passing", "ordinal", "extreme"}
+_ADJECTIVES = {
+    "colour",
+    "shade",
+    "other",
+    "same",
+    "passing",
+    "ordinal",
+    "extreme",
+    "nearest",
+    "farthest",
+}
 _NOUNS = {"shape", "label", "word", "thing", "target", "reference"}
 _WITHIN_PHRASE = {("not", "colour"), *(("filler", kind) for kind in _ADJECTIVES)}
 
@@ -58,6 +68,8 @@ def _phrase_end(tokens: Sequence[Token], start: int) -> int:
                 and _has_looks(tokens[start:at])
             ):
                 break
+        elif kind == "not" and at > start and tokens[at - 1].kind == "colour":
+            break  # "neither red nor green"
         elif at > start and (kind, following) in _WITHIN_PHRASE:
             at += 1
             continue

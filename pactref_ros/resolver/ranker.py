@@ -107,7 +107,7 @@ class Ranker:
         readings = self._read(utterance, utterance.text, ruled_out)
         if utterance.alternatives:
             return self._with_alternatives(readings, utterance, ruled_out)
-        return readings
+        return verdict.doubted(readings, utterance.words) if utterance.final else readings
 
     def hear(self, readings: tuple[Reading, ...]) -> None:
         for reading in readings:

@@ -11,6 +11,7 @@ from pactref_ros.resolver.phrases import Chunk, chunks
 _OPPOSITE = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
 _SPATIAL = {"place", "extreme", "region", "relation", "back_relation"}
 _NEW_CLAUSE = {"is", "take", "put", "next", "and", "or", "not", "relation", "back_relation"}
+_DISTANCES = {"nearest": ("near", "bottom"), "farthest": ("far", "top")}  # from a piece; from me
 _MOST_PHRASES = 8  # landmarks, exclusions or further pieces; no real utterance has more
 
 
@@ -23,7 +24,7 @@ class Roles(NamedTuple):
 def single(tokens: Sequence[Token], words: Sequence[str]) -> Description:
     """The words are known to be about one piece."""
     parts = chunks(tokens, words)
-    if len(parts) == 1 and isinstance(parts[0], Description):
+    if len(parts) == 1 and isinstance(parts[0], Description) and not parts[0].distance():
         return parts[0]
     return _Reader(None).read(parts).target
 
@@ -54,6 +55,7 @@ class _Reader:
         self._placing = False  # from here on, places say where the piece should go
         self._details: list[Description] | None = None  # after "with", which is about a part
         self._likened = False  # "like" or "we call it" has just been said
+        self._comparing = False  # "further" has been said
         self._lead = ""  # kind of the last token that was no filler
 
     def read(self, parts: Sequence[Chunk]) -> Roles:
@@ -67,9 +69,14 @@ class _Reader:
                 self._lead, self._likened = part.kind, False
             elif part.value == "like":
                 self._likened = True
+            elif part.value == "further":
+                self._comparing = True
         self._end_details()
         self._settle_places()
+        self._relate_to_shown()
         target = self._target
+        if mark := target.distance():
+            target.extremes.append(_DISTANCES[mark][1])
         if self._negated and self._lead == "not" and len(parts) == 2:
             target = Description(target.at, target.end + 1, excluded=[target])
         if target.rank > 1 and not target.extremes:
@@ -77,7 +84,25 @@ class _Reader:
             target.places = [place for place in target.places if place not in target.extremes]
         return Roles(target, self._others[:_MOST_PHRASES], self._named)
 
+    def _relate_to_shown(self) -> None:
+        """In "the one left of it", "the one below" and "further left", no landmark is named."""
+        target, relation = self._target, self._relation
+        if self._placing or self._others or target.relations:
+            return
+        if relation and relation.far and not self._inverse:
+            target.marks.add("farthest")  # "furthest away"
+        elif relation and (self._inverse or (relation.directions and not target.terms)):
+            target.relations.append(relation)
+        elif self._comparing and not self._named and target.places:
+            directions = tuple(place for place in target.places if place in DIRECTIONS)
+            target.relations.append(Relation(directions, []))
+            target.places = []
+
     def _token(self, token: Token) -> None:
+        joins = self._lead == "phrase" and token.kind in ("preposition", "of")
+        if joins and (mark := self._current.distance()):
+            self._current.marks.remove(mark)  # "the nearest piece to the cross"
+            token = token._replace(kind="relation", value=_DISTANCES[mark][0])
         kind = token.kind
         if kind in _SPATIAL and not self._placing:
             self._current.where += range(token.at, token.end)
@@ -128,9 +153,13 @@ class _Reader:
         self._settle_places()
         if token.value in DIRECTIONS:
             directions.append(token.value)
-        negated = self._negated != (token.value == "far")
+        is_far = token.value == "far"
         self._relation = Relation(
-            tuple(dict.fromkeys(directions)), [], negated, token.value == "between"
+            tuple(dict.fromkeys(directions)),
+            [],
+            negated=self._negated and not is_far,
+            between=token.value == "between",
+            far=is_far and not self._negated,
         )
         self._joinable = self._relation if self._relation.between else None
         self._inverse = token.kind == "back_relation"
@@ -161,6 +190,8 @@ class _Reader:
         bare = not phrase.marks & {"determiner", "pronoun"}
         if self._details is not None and not self._relation:
             self._details.append(phrase)
+        elif self._relation and phrase.points_back() and not (self._placing or self._others):
+            self._inverse = True
         elif self._refers and not self._refers(phrase) and not self._awaits(phrase):
             if self._relation and not bare and not self._inverse:
                 self._relation = None

@@ -223,7 +223,10 @@ class Scorer:
         for relation in now.said.relations:
             asides = [self._aside(landmark, now, earlier) for landmark in relation.landmarks]
             present = [a for a in asides if self._looks.noisy or a.fit().max() >= NO_FIT]
-            landmarks.append([aside.probabilities() for aside in present])
+            beliefs = [aside.probabilities() for aside in present]
+            if not relation.landmarks and (shown := self._shown(earlier)).any():
+                beliefs = [shown]
+            landmarks.append(beliefs)
         rows, narrowing = space.evidence(self._positions(), now.said, scored.literal(), landmarks)
         scored.features[SPACE] = rows
         scored.features[:_HISTORY] *= _HISTORY_WHEN_LOCATED
@@ -235,11 +238,14 @@ class Scorer:
         entry = Entry(said, {}, now.time, now.speaker, landmark=False)
         return self.score(entry, State() if said.terms else earlier, frozenset())
 
+    def _shown(self, earlier: State) -> Vector:
+        shown = earlier.entries[0].shown if earlier.entries else None
+        return np.array([piece == shown for piece in self._looks.ids], float)
+
     def _denoted(self, said: Description, now: Entry, earlier: State) -> Vector:
         """0-1 for each piece: "not the red one" is about every red piece, "not that" about one."""
         if not said.terms and not said.is_located():
-            shown = earlier.entries[0].shown if earlier.entries else None
-            return np.array([piece == shown for piece in self._looks.ids], float)
+            return self._shown(earlier)
         scored = self._aside(said, now, earlier)
         literal = scored.literal()
         if scored.by_stem and not scored.sense.grounded:

@@ -26,6 +26,7 @@ _HALF, _ALONG, _ACROSS, _MIDWAY, _OUTER, _ADJACENT, _BEARING, _BEHIND, _FAR, _EX
 _LITERAL = np.array([1.0, 0.0, 2.0, 2.0, 1.5, 1.0, 0.5, 1.2, 4.0, 4.0])
 _FITTING = 0.3  # share of the best fit that makes a piece a contender for "the leftmost"
 _LEVEL = 0.04  # pieces closer than this along a direction, in half tables, look level
+_IN_THE_ROW = -0.999  # as `_lag` gives it: 0.3 half tables behind the foremost
 _UNLIKELY = 0.003  # a speaker's relation is wrong, or the landmark missed, about this often
 
 
@@ -45,19 +46,24 @@ def evidence(
         rows[_HALF] -= np.minimum(np.logaddexp(0, -6 * reach), 3)
         rows[_ALONG] += reach
     if "middle" in said.places:  # in "top middle" only the other axis is in the middle
-        rows[_ACROSS : _MIDWAY + 1] = _centrality(points).T * (heading == 0)[:, None]
+        is_free = _heading(said.places + (said.extremes if said.rank == 1 else [])) == 0
+        rows[_ACROSS : _MIDWAY + 1] = _centrality(points).T * is_free[:, None]
     if "corner" in said.places or "edge" in said.places:
         outward = _outwardness(points, "corner" in said.places)
         rows[_OUTER] = rows[_ALONG] if heading.any() else outward
     for name in set(said.avoided):
         rows[_HALF] -= 3 * _membership(points, name)
     for relation, beliefs in zip(said.relations, landmarks, strict=True):
-        if beliefs:
+        if beliefs and relation.far:
+            rows[_ADJACENT] += _remoteness(layout, beliefs[0])
+        elif beliefs:
             rows[_ADJACENT : _BEARING + 1] += _related(layout, relation, beliefs)
     located = fit * np.exp(_LITERAL @ rows)
     contenders = layout.known & (located >= _FITTING * located[layout.known].max())
     if heading.any():
         rows[_FAR if "far" in said.marks else _BEHIND] = _lag(points @ heading, contenders, 1)
+    if said.extremes and said.rank > 1:  # "the second in the bottom row" counts that row alone
+        contenders &= rows[_BEHIND] >= _IN_THE_ROW
     if said.extremes:
         rows[_EXTREME] = _lag(points @ _heading(said.extremes), contenders, said.rank)
     return rows, np.exp(_LITERAL @ rows)
@@ -116,6 +122,12 @@ def _related(layout: Layout, relation: Relation, beliefs: list[Vector]) -> Vecto
         rows[1] += _between(layout, beliefs[0], beliefs[-1])
     rows -= rows.max(1, keepdims=True)
     return -3 * np.exp(rows / 2) if relation.negated else rows
+
+
+def _remoteness(layout: Layout, belief: Vector) -> Vector:
+    """0 for the piece farthest from the landmark, and less for each that is nearer."""
+    distance = np.nan_to_num(layout.offsets[2], posinf=0.0) @ belief
+    return 8 * (distance / max(distance.max(), 1e-6) - 1)
 
 
 def _between(layout: Layout, first: Vector, second: Vector) -> Vector:

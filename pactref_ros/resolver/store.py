@@ -60,7 +60,7 @@ def default_store() -> Path:
 
 
 def partner_key(name: str) -> str:
-    """ "Anna" and " anna" are one partner."""
+    """Makes "Anna" and " anna" one partner."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 

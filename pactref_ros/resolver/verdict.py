@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pactref_ros.records import Action
+from pactref_ros.records import Action, Word
 from pactref_ros.resolver.concepts import NO_FIT
 from pactref_ros.resolver.interface import Reading
 from pactref_ros.resolver.mentions import Mention
@@ -18,6 +18,7 @@ from pactref_ros.resolver.weights import FEATURES, PARTS, ROW
 
 SURE = 0.94
 _SURE_OF_PRONOUN = 0.7  # people expect the piece that is being talked about
+_WELL_HEARD = 0.5  # the recogniser's confidence in a word
 _ODDS = 2.0  # a piece that alone fits the words must still be this much likelier than the next
 
 _IN_PART = np.array([[name in names for name in FEATURES] for names in PARTS.values()], float)
@@ -97,6 +98,19 @@ def mixed(hypotheses: Sequence[tuple[float, tuple[Reading, ...]]]) -> tuple[Read
     agreed = chosen.action == "take" and max(scores.values()) >= needed
     blend = replace(chosen, scores=scores, action="take" if agreed else "ask")
     return tuple(blend if reading is chosen else reading for reading in readings)
+
+
+def doubted(readings: tuple[Reading, ...], heard: Sequence[Word]) -> tuple[Reading, ...]:
+    """Asks rather than takes where a telling word is more likely misheard than not."""
+    unsure = {w.text for w in heard if w.confidence is not None and w.confidence < _WELL_HEARD}
+    if not unsure:
+        return readings
+    return tuple(
+        replace(reading, action="ask")
+        if any(unsure.intersection(word["text"].split()) for word in reading.evidence["words"])
+        else reading
+        for reading in readings
+    )
 
 
 def _sense(reading: Reading) -> float:

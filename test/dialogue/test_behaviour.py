@@ -129,6 +129,13 @@ def test_a_pick_waits_for_a_hand_to_leave():
         ("en", ["the red cross", "yes", "below the orange L"], (0.5, 0.8)),
         ("de", ["nimm das kreuz und leg es unten links hin", "ja"], (0.1, 0.9)),
         ("de", ["leg das Kreuz unter das orange L", "ja"], (0.5, 0.8)),
+        ("en", ["take the cross to the bottom left", "yes"], (0.1, 0.9)),
+        ("en", ["the cross", "take it to the bottom left", "yes"], (0.1, 0.9)),
+        ("en", ["the cross", "don't put it right, put it bottom left", "yes"], (0.1, 0.9)),
+        ("en", ["take the piece to the top left", "yes"], (0.9, 0.9)),
+        ("en", ["take the cross to the left of the T", "yes"], (0.9, 0.9)),
+        ("de", ["nimm das Kreuz nach unten links", "ja"], (0.1, 0.9)),
+        ("de", ["nimm das Kreuz mit der Spitze nach oben", "ja"], (0.9, 0.9)),
         ("en", ["the cross goes bottom left", "yes"], (0.1, 0.9)),
         ("en", ["put the cross top right", "no, bottom left", "yes"], (0.1, 0.9)),
         ("en", ["put the cross not at the top but bottom left", "yes"], (0.1, 0.9)),
@@ -144,6 +151,20 @@ def test_the_piece_goes_where_the_speaker_says(lang, lines, near):
         talk.say(line)
     assert (talk.commands[-1], talk.picks) == ("take X", ["X"])
     assert math.dist(talk.last_command.place, near) < 0.08
+
+
+@pytest.mark.parametrize(
+    ("lang", "lines"),
+    [
+        ("en", ["the cross", "yes", "now the right green one"]),
+        ("de", ["das kreuz", "ja", "jetzt das oben rechts"]),
+    ],
+)
+def test_a_piece_told_by_its_place_after_a_yes_is_the_next_request(lang, lines):
+    talk = Talk(lang)
+    for line in lines:
+        talk.say(line)
+    assert talk.commands == ["hover X", "take X", "hover W"]
 
 
 def test_it_is_put_next_to_a_piece_and_not_on_any():

@@ -1,5 +1,7 @@
 import pytest
-from talk import Talk
+from talk import Talk, piece
+
+from pactref_ros.records import Alternative, Scene
 
 
 @pytest.mark.parametrize(
@@ -121,12 +123,64 @@ def test_a_refusal_with_a_yes_word_in_it_confirms_nothing(lang, words):
     assert all(" is not " in lesson for lesson in talk.lessons)
 
 
-@pytest.mark.parametrize("words", ["yes the cross", "yes take it", "yes that one", "okay thanks"])
+@pytest.mark.parametrize(
+    ("lang", "words"),
+    [
+        ("en", "yes hello who is this"), ("en", "yeah I'll call you back"), ("en", "okay I see"),
+        ("en", "yes and then we went to the cinema"), ("en", "yes come in"),
+        ("de", "ja ich bin da"),
+        ("de", "ja hallo wer ist da"), ("de", "ja Müller hier"), ("de", "ja das Wetter ist schön"),
+    ],
+)  # fmt: skip
+def test_a_yes_that_opens_other_talk_confirms_nothing_and_leaves_the_choice_standing(lang, words):
+    talk = Talk(lang)
+    talk.say({"en": "the red cross", "de": "das rote kreuz"}[lang])
+    talk.say(words)
+    assert (talk.picks, talk.lessons) == ([], [])
+    talk.say({"en": "yes", "de": "ja das kannst du nehmen"}[lang])
+    assert talk.picks == ["X"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "yes the cross", "yes take it", "yes that one", "okay thanks", "yes go ahead",
+        "yes pick it up", "yep that's what I meant", "yes I think so", "of course",
+    ],
+)  # fmt: skip
 def test_a_yes_may_say_more(words):
     talk = Talk()
     talk.say("the red cross")
     talk.say(words)
     assert (talk.picks, talk.commands) == (["X"], ["hover X", "take X"])
+
+
+@pytest.mark.parametrize(
+    ("lang", "lines", "meant"),
+    [
+        ("en", ["the red cross, no, the blue one"], "X2"),
+        ("en", ["take the red cross, sorry, the blue one"], "X2"),
+        ("en", ["the red cross", "no, the blue one"], "X2"),
+        ("en", ["the red cross, no, the blue bar"], "I"),
+        ("en", ["the red cross, no, the green one"], "T"),
+        ("en", ["the blue cross", "no, the other blue one"], "I"),
+        ("de", ["das rote Kreuz, nee, das blaue"], "X2"),
+        ("de", ["das rote Kreuz", "nein, das blaue"], "X2"),
+        ("de", ["das rote Kreuz", "nein, das grüne"], "T"),
+    ],
+)
+def test_a_corrected_colour_keeps_its_noun_where_such_a_piece_lies(lang, lines, meant):
+    looks = {"X1": "red", "I": "blue", "X2": "blue", "T": "green"}
+    talk = Talk(lang, Scene(tuple(piece(*look, 0.5, 0.5) for look in looks.items())))
+    *_, last = map(talk.say, lines)
+    assert (last.piece, last.action) == (meant, "take")
+
+
+def test_the_recognisers_alternatives_outlast_a_reply_and_a_place():
+    texts = [f"no put the green {letter} top left" for letter in ("sea", "tea")]
+    heard = (Alternative(texts[0], 0.6), Alternative(texts[1], 0.4))
+    chosen = Talk().say(texts[0], alternatives=heard)
+    assert (chosen.piece, chosen.action) == ("T", "take")
 
 
 def test_never_mind_drops_the_request_and_teaches_nothing():

@@ -62,6 +62,8 @@ def test_the_reply_and_the_rest(lang, said, reply, rest):
         ("de", "das ist halt das rote", False),
         ("en", "take the red stop", True),
         ("en", "please wait", True),
+        ("en", "take the stop", True),
+        ("en", "take the stop sign", True),
         ("en", "the red no wait the blue one", False),
         ("en", "the stopper at the top", False),
     ],

@@ -4,8 +4,9 @@ import pytest
 from ranker_table import TWELVE, Talk
 
 NAMES = {
-    "en": "the hand, the table, the can, the corner, the edge, the turn, the little old man",
-    "de": "die Ecke, den Tisch, die Seite, das Blatt, den Roboter",
+    "en": "the hand, the table, the can, the corner, the edge, the turn, the little old man, "
+    "the thingy, the figure",
+    "de": "die Ecke, den Tisch, die Seite, das Blatt, den Roboter, das Dings, die Figur",
 }
 TAKE = {"en": "take", "de": "nimm"}
 CROSS = {"en": "the red cross", "de": "das rote Kreuz"}

@@ -13,8 +13,8 @@ from ranker_table import Talk, ranker, table
 
 from pactref_ros.errors import UserError
 from pactref_ros.records import Piece, Scene
-from pactref_ros.resolver.partners import PartnerResolver, default_store
-from pactref_ros.resolver.store import PactStore
+from pactref_ros.resolver.partners import PartnerResolver
+from pactref_ros.resolver.store import PactStore, default_store
 
 BEFORE = table("1 grey F", "2 red X", "3 green T", "4 brown Y")
 AFTER = table("14 brown Y", "13 green T", "12 red X", "11 grey F")

@@ -184,6 +184,28 @@ def test_the_other_one_after_the_first_has_gone():
     assert talk.best == "b"
 
 
+@pytest.mark.parametrize(
+    ("lang", "text", "piece"),
+    [
+        ("en", "the one left of it", "a"), ("en", "the one to its right", "c"),
+        ("en", "the one below", "d"), ("en", "further left", "a"),
+        ("de", "das links daneben", "a"), ("de", "das darunter", "d"), ("de", "weiter rechts", "c"),
+    ],
+)  # fmt: skip
+def test_the_piece_last_shown_serves_as_a_landmark(lang, text, piece):
+    pieces = (
+        "far red X .1 .3",
+        "a red X .3 .3",
+        "b blue T .5 .3",
+        "c red X .7 .3",
+        "d red X .5 .6",
+    )
+    talk = Talk(table(*pieces), lang)
+    talk.say("T")
+    talk.say(text, {"b"})
+    assert talk.best == piece
+
+
 def test_not_a_name():
     talk = Talk(table("a red X", "b red X"))
     talk.teach("the cactus", "a")

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 from ranker_table import TWELVE, Talk, table
 
-from pactref_ros.records import COLOURS, SHAPES, Alternative, Piece, Scene
+from pactref_ros.records import COLOURS, SHAPES, Alternative, Piece, Scene, Word
 from pactref_ros.resolver.weights import SLIPS
 
 SPREAD = table(
@@ -72,6 +72,11 @@ CASES = {
         "the green T": "ask", "the T left of the black one": "ask", "the non-red cross": "cross3",
         "the cross with the U to its right": "cross1", "the blue one in the corner": "bar",
         "the rightmost of the green ones": "t2", "the red cross closest to the bar": "cross2",
+        "the closest red cross to the bar": "cross2", "the cross farthest from the L": "cross1",
+        "the cross closest to me": "cross3", "the nearest cross": "cross3",
+        "the green one furthest away": "w", "the top middle piece": "cross2",
+        "the second piece from the left in the bottom row": "l",
+        "why don't you take the bar": "bar",
     },
     (SPREAD, "de"): {
         "das rote Kreuz": "ask", "das linke rote Kreuz": "cross1", "das rechte T": "t2",
@@ -84,12 +89,15 @@ CASES = {
         "das Kreuz das nicht rot ist": "cross3", "grün unten links": "t1",
         "das Objekt liegt rechts von einem gelben U und es ist rot": "cross2",
         "ein rotes Kreuz und rechts daneben liegt ein gelbes U": "cross1",
+        "das Kreuz vor mir": "cross3", "das oben rechts": "bar", "das längste": "bar",
+        "das was wie ein U aussieht": "u", "kannst du nicht das U nehmen": "u",
     },
     (ODD, "en"): {
         "the cyan one": "cyan", "the turquoise T": "cyan", "the light blue one": "cyan",
         "the blue one": "blue", "the dark blue T": "blue", "the white one": "white",
         "the black L": "black", "the magenta piece": "magenta", "the pink one": "magenta",
         "the yellow X": "x", "the red one": "v", "the T": "ask", "the red cross": "nothing fits",
+        "the T that is neither red nor cyan": "blue",
     },
     (ODD, "de"): {
         "das gelbe X": "x", "das Kreuz": "x", "das rote": "v", "das türkise": "cyan",
@@ -229,6 +237,13 @@ def test_an_alternative_that_makes_sense_beats_a_best_guess_that_does_not():
 def test_alternatives_that_disagree_are_asked_about():
     heard = (Alternative("take the tea", 0.55), Alternative("take the pea", 0.45))
     assert Talk(TWELVE).say("take the tea", alternatives=heard) == "ask"
+
+
+@pytest.mark.parametrize(("unsure", "outcome"), [("tea", "ask"), ("take", "T")])
+def test_a_telling_word_that_was_hardly_heard_is_asked_about(unsure, outcome):
+    text = "take the tea"
+    words = tuple(Word(word, confidence=0.3 if word == unsure else 1.0) for word in text.split())
+    assert Talk(TWELVE).say(text, words=words) == outcome
 
 
 def test_evidence_adds_up_to_the_scores_and_names_the_words():

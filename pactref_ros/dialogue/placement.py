@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from pactref_ros.language.files import section
-from pactref_ros.language.words import fold, tokenize
+from pactref_ros.language.words import fold, fold_phrase, tokenize
 from pactref_ros.records import Point
 
 
@@ -60,8 +60,7 @@ class Placements:
 
     def instruction(self, text: str) -> Instruction | None:
         """Splits "take the cross and put it top left" and "put the cross next to the U"."""
-        words = tokenize(text)
-        folded = [fold(word) for word in words]
+        words, folded = tokenize(text), list(fold_phrase(text))
         if (verb := _last(self._verbs, folded)) is not None:
             return self._after(verb, words, folded)
         verb = _last(self._fetching, folded)
@@ -74,8 +73,7 @@ class Placements:
 
     def bare_place(self, text: str) -> Instruction | None:
         """Reads "top left" or "next to the cross", said with nothing before it."""
-        words = tokenize(text)
-        folded = [fold(word) for word in words]
+        words, folded = tokenize(text), list(fold_phrase(text))
         for i, word in enumerate(folded):
             if word in self._directions or word in self._relations:
                 said = self._with_place("", words[i:], folded[i:])

@@ -1,9 +1,15 @@
 """Relabels only the end of a word sequence that has grown, shrunk or been revised."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import compress, count
+from operator import ne
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+
+_RECENT = 16  # words at the end of a partial, where most revisions are
+_SEQUENCES = 4  # a request, its place and the recogniser's alternatives take turns
 
 
 class Incremental(Generic[T]):
@@ -19,23 +25,28 @@ class Incremental(Generic[T]):
         self._label = label
         self._behind = behind
         self._ahead = ahead
-        self._words: list[str] = []
-        self._labels: list[T] = []
+        self._known: deque[tuple[list[str], list[T]]] = deque([([], [])], _SEQUENCES)
 
     def __call__(self, sequence: Sequence[str]) -> list[T]:
         words = list(sequence)
-        if words != self._words:
-            first = max(0, shared_start(words, self._words) - self._ahead)
+        shared, nearest = max(
+            (shared_start(words, known), n) for n, (known, _) in enumerate(self._known)
+        )
+        known, labels = self._known[nearest]
+        if shared + _RECENT >= len(known):
+            del self._known[nearest]  # these words take its place
+        if not shared == len(known) == len(words):
+            first = max(0, shared - self._ahead)
             start = max(0, first - self._behind)
-            self._labels = self._labels[:first] + self._label(words[start:], first - start)
-            self._words = words
-        return self._labels
+            labels = labels[:first] + self._label(words[start:], first - start)
+        self._known.append((words, labels))
+        return labels
 
 
 def shared_start(one: list[T], other: list[T]) -> int:
-    """The length of the common prefix. Revisions are mostly near the end, so that comes first."""
+    """The length of the common prefix."""
     end = min(len(one), len(other))
-    start = max(0, end - 16)
+    start = max(0, end - _RECENT)
     if one[:start] != other[:start]:
         start = 0
-    return next((n for n in range(start, end) if one[n] != other[n]), end)
+    return next(compress(count(start), map(ne, one[start:end], other[start:end])), end)

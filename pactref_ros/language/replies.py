@@ -1,7 +1,8 @@
 """Recognises yes, no, stop, go-on and never-mind where they open an utterance or make it up."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import compress, count, takewhile
+from operator import not_
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -66,12 +67,12 @@ class Replies:
 
     def split(self, text: str) -> Split:
         """The reply, and the words after it. Of several, the safest counts."""
-        words = tokenize(text)
-        folded = list(map(fold, words))
+        words, folded = tokenize(text), fold_phrase(text)
         replies, length = self._opening(folded)
         rest = words[length:]
         if "stop" in replies or self._has_stop(folded):
-            return Split("stop", " ".join(word for word in rest if fold(word) not in self._stops))
+            others = map(not_, map(self._stops.__contains__, folded[length:]))
+            return Split("stop", " ".join(compress(rest, others)))
         reply = next((reply for reply in _SAFEST_FIRST if reply in replies), None)
         sentence = takewhile(lambda word: word not in self._new_request, folded[length:])
         if reply == "yes" and not self._objections.isdisjoint(sentence):
@@ -80,11 +81,11 @@ class Replies:
 
     def refuses(self, text: str) -> bool:
         """Whether it opens with a no, which `split` hides behind a stop."""
-        return "no" in self._opening([fold(word) for word in tokenize(text)])[0]
+        return "no" in self._opening(fold_phrase(text))[0]
 
     def moves_on(self, rest: str) -> bool:
         """Whether the words after a reply begin a request of their own."""
-        return any(fold(word) in self._new_request for word in rest.split()[:1])
+        return any(fold(word) in self._new_request for word in rest.split(maxsplit=1)[:1])
 
     def digresses(self, rest: str) -> bool:
         """Whether the words after a yes turn to something else, as "hello, who is this" does."""
@@ -97,10 +98,9 @@ class Replies:
     def _has_stop(self, words: Sequence[str]) -> bool:
         if not self._stops.isdisjoint(words):
             return True
-        return not self._other_uses.keys().isdisjoint(words) and any(
-            not self._lexicon.classes(before) & self._other_uses[word]
-            for before, word in pairwise(words)
-            if word in self._other_uses
+        return any(
+            not self._lexicon.classes(words[n - 1]) & self._other_uses[words[n]]
+            for n in compress(count(1), map(self._other_uses.__contains__, words[1:]))
         )
 
     def _opening(self, words: Sequence[str]) -> tuple[list[Reply], int]:

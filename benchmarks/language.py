@@ -9,7 +9,7 @@ import argparse
 import gzip
 from collections import Counter, defaultdict
 from contextlib import closing
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from pathlib import Path
 from statistics import fmean, median
 from time import process_time
@@ -29,6 +29,7 @@ from pactref_ros.resolver.model import Model
 from pactref_ros.resolver.model_training import train_model
 
 SECTIONS = ("words", "utterances", "speed")
+DRAWS = (0, 4, 5)  # seeds of the mishearing; 1 to 3 served in development
 PROTOCOL = Protocol(anaphors=True, feedback="utterance")
 # The speakers' yes and no answer each other, and not a choice that they never saw.
 OVERHEARING = DialogueSettings(reply_window=0.0)
@@ -51,7 +52,7 @@ class Scores:
         for name, count in sorted(self._counts.items()):
             precision, recall = (count["both"] / max(count[of], 1) for of in ("found", "right"))
             print(
-                f"  {name:58} P {precision:.3f}  R {recall:.3f}  F1 {self.f1(name):.3f}"
+                f"  {name:60} P {precision:.3f}  R {recall:.3f}  F1 {self.f1(name):.3f}"
                 f"  of {count['right']}"
             )
 
@@ -112,7 +113,7 @@ def score_words(scores, taggers, dialogue):
 
 
 def score_switchboard(scores, taggers, path):
-    """On the second half of the dialogues. Words in nested repairs have several tags."""
+    """The first half is for development. Words in nested repairs have several tags."""
     utterances = []
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         for name, _, word, _, tags in (
@@ -123,16 +124,18 @@ def score_switchboard(scores, taggers, path):
             utterances[-1][1].extend((part, tags) for part in tokenize(word.replace("$unc$", "")))
     dialogues = [list(group) for _, group in groupby(utterances, lambda utterance: utterance[0])]
     disfluency = taggers.disfluency_filter("en")
-    for dialogue in dialogues[len(dialogues) // 2 :]:
+    for number, dialogue in enumerate(dialogues):
+        half = "first half" if number < len(dialogues) // 2 else "second half"
         for _, utterance in dialogue:
             words = [word for word, _ in utterance]
             found, repeats = where(disfluency.tag(words), "repaired"), exact_repeats(words, "en")
-            for name, right in (
-                ("any tag", {n for n, (_, tags) in enumerate(utterance) if "<rm" in tags}),
-                ("first tag", {n for n, (_, tags) in enumerate(utterance) if tags[:3] == "<rm"}),
+            any_tag = {n for n, (_, tags) in enumerate(utterance) if "<rm" in tags}
+            first_tag = {n for n, (_, tags) in enumerate(utterance) if tags.startswith("<rm")}
+            for part, (count, right) in product(
+                (half, "whole"), (("any tag", any_tag), ("first tag", first_tag))
             ):
-                scores.add(f"Switchboard reparandum, {name}", right, found)
-                scores.add(f"Switchboard reparandum, {name}: exact repeats", right, repeats)
+                scores.add(f"Switchboard, {part}, {count}", right, found)
+                scores.add(f"Switchboard, {part}, {count}: exact repeats", right, repeats)
 
 
 def listen(model, dialogue, settings, *, partials=False):
@@ -183,35 +186,57 @@ def show_timing(timings):
     print(f"  flips an utterance: {fmean(flips):.2f}; none in {flips.count(0) / len(flips):.1%}")
 
 
-def show_speed(dialogue):
-    """One utterance that grows to 1,000 words of real speech; then the dialogue as it was."""
+def timed(step, *arguments):
+    start = process_time()
+    step(*arguments)
+    return 1000 * (process_time() - start)
+
+
+def costs_of_a_word(step, dialogue, length):
+    """In ms, as ten stretches of real speech each grow to this length."""
+    words = tokenize(" ".join(w.text for t in dialogue.turns if len(t.words) > 5 for w in t.words))
+    for offset in range(0, 500, 50):
+        first, *later = (
+            Utterance(" ".join(words[offset : offset + count]), f"{length}-{offset}", final=False)
+            for count in range(length - 9, length + 1)
+        )
+        step(first)
+        yield from (timed(step, said) for said in later)
+
+
+def show_speed(dialogue, noisy):
+    """One utterance that grows to 1,000 words; then the dialogue as it was."""
     model = Model.load()
-    words = [w.text for turn in dialogue.turns if len(turn.words) > 5 for w in turn.words]
     disfluency, finder = model.taggers.disfluency_filter("de"), model.taggers.mention_finder("de")
     afresh = model.taggers.disfluency_filter("de")
-
-    def timed(step, *arguments):
-        start = process_time()
-        step(*arguments)
-        return 1000 * (process_time() - start)
 
     def tag(utterance):
         finder.find(disfluency.clean(utterance).text.split())
 
-    with closing(Listener(model, DialogueSettings())) as listener:
+    def tag_afresh(utterance):
+        """Another first word leaves the filter nothing to reuse."""
+        afresh.tag([str(len(utterance.text)), *utterance.text.split()])
+
+    with (
+        closing(Listener(model, DialogueSettings())) as listener,
+        closing(Listener(model, DialogueSettings())) as doubting,
+    ):
         listener.handle(IDEAL_SCENE)
-        print("  ms of CPU a new word:  filter + finder   with the resolver   filter from scratch")
+        for record in whole_script(noisy, PROTOCOL, partials=False):
+            doubting.handle(record)
+        steps = {
+            "filter + finder": (tag, dialogue),
+            "with the resolver": (listener.handle, dialogue),
+            "the same, misheard": (doubting.handle, noisy),
+            "filter from scratch": (tag_afresh, dialogue),
+        }
+        print("  ms a word: median, mean", *(f"{name:>20}" for name in steps))
         for length in (10, 30, 100, 300, 1000):
-            rows = []
-            for offset in range(0, 500, 50):
-                for count in range(length - 6, length + 1):
-                    text = " ".join(words[offset : offset + count])
-                    said = Utterance(text, f"{length}-{offset}", final=False)
-                    afresh.tag([])
-                    row = timed(tag, said), timed(listener.handle, said), timed(afresh.clean, said)
-                    rows += [row] * (count > length - 6)
-            medians = "".join(f"{median(column):20.2f}" for column in zip(*rows, strict=True))
-            print(f"  at {length:4} words     {medians}")
+            costs = (list(costs_of_a_word(*step, length)) for step in steps.values())
+            print(
+                f"  at {length:4} words          ",
+                *(f"{median(c):14.2f} {fmean(c):5.2f}" for c in costs),
+            )
     with closing(Listener(model, DialogueSettings())) as listener:
         costs = [(r, timed(listener.handle, r)) for r in whole_script(dialogue, PROTOCOL)]
     spent = sorted(cost for record, cost in costs if isinstance(record, Utterance))
@@ -245,8 +270,11 @@ def main():
             heard = listen(model, pair, DialogueSettings(), partials=True)
             score_utterances(scores, heard, pair, "as said")
             timings += timing_of_choices(heard, pair)
-            noisy = misheard(pair, pairs)
-            score_utterances(scores, listen(model, noisy, DialogueSettings()), noisy, "misheard")
+            for seed in DRAWS:
+                noisy = misheard(pair, pairs, seed=seed)
+                heard = listen(model, noisy, DialogueSettings())
+                for label in ("misheard", f"misheard, draw {seed}"):
+                    score_utterances(scores, heard, noisy, label)
             score_utterances(scores, listen(model, pair, OVERHEARING), pair, "replies ignored")
     if options.switchboard:
         score_switchboard(scores, Taggers.shipped(), options.switchboard)
@@ -254,7 +282,7 @@ def main():
     if timings:
         show_timing(timings)
     if "speed" in options.sections:
-        show_speed(pairs[5])
+        show_speed(pairs[5], misheard(pairs[5], pairs))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import compress
+from itertools import compress, repeat
+from operator import eq
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from pactref_ros.records import MAX_WORDS, Tag, Utterance, Word
 
 _CLEAR = 0.55  # the threshold within text that is known to be one expression
 _CERTAIN = 0.8
-
+_TALK_SHARE = 0.75
 
 # What a word shows: each tag that it gives, with how many words back that tag goes.
 _Retags = tuple[tuple[int, Tag], ...]
@@ -27,10 +28,11 @@ _FILLER: _Retags = ((0, "filler"),)
 class DisfluencyFilter:
     """Remembers the last words it saw, to spare work. The result never depends on them."""
 
-    def __init__(self, network: Network, lexicon: Lexicon) -> None:
-        self._network = network
+    def __init__(self, network: Network, lexicon: Lexicon, talk: Network | None = None) -> None:
+        """`talk` has learned from the language's small talk, and knows nothing of pieces."""
+        self._network = network.predictor(lexicon)
+        self._talk = talk.predictor(lexicon) if talk else None
         self._lexicon = lexicon
-        self._embed = network.embedder(lexicon)
         self._describe = repairs.describer(lexicon)
         self._last: tuple[list[str], list[Tag], tuple[Word, ...]] = ([], [], ())
         self._examine = {
@@ -88,7 +90,10 @@ class DisfluencyFilter:
         described = list(map(self._describe, words))
         found = repairs.candidates(described, cues, np.arange(len(words)), first)
         length = found.last + 1 - found.start
-        chance = self._network.predict(self._embed(words), found.slots, found.numbers)[:, 0]
+        chance = self._network(words, found.slots, found.numbers)[:, 0]
+        if self._talk:
+            in_talk = self._talk(words, found.slots, found.numbers)[:, 0]
+            chance += _TALK_SHARE * (in_talk - chance) * ~found.of_task
         chance = np.maximum(chance, found.certain * (_CERTAIN - 0.01 * length))
         if clear_only:
             chance = chance * (found.marked | (found.copied & (length < 4)))
@@ -112,7 +117,7 @@ class DisfluencyFilter:
 
 
 def fluent_text(words: Sequence[str], tags: Sequence[Tag]) -> str:
-    return " ".join([word for word, tag in zip(words, tags, strict=True) if tag == "fluent"])
+    return " ".join(compress(words, map(eq, tags, repeat("fluent"))))
 
 
 def _timed(heard: list[str], tags: list[Tag], given: tuple[Word, ...]) -> tuple[Word, ...]:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import block_diag
 
 from pactref_ros.language.lexicon import Lexicon
-from pactref_ros.language.network import Floats, Ints, Network
+from pactref_ros.language.network import Floats, Ints, Network, logistic
 
 _BATCH = 512
 _RAREST_FEATURE = 4  # occurrences
@@ -41,25 +40,9 @@ def fit(groups: Sequence[Examples], recipe: Recipe) -> Network:
     random = np.random.default_rng(recipe.seed)
     index = _index(groups)
     members = [_member(groups, *index, recipe, random) for _ in range(recipe.members)]
-    return _averaged(members, groups[0].slots.shape[1])
-
-
-def _averaged(members: Sequence[Network], slots: int) -> Network:
-    """One wider network, whose logits are the mean of theirs."""
-    dimensions = members[0].embeddings.shape[1]
-    # For each slot and then for the numbers: the rows of every member's hidden layer.
-    *words, numbers = zip(
-        *(np.split(m.hidden, dimensions * np.arange(1, slots + 1)) for m in members), strict=True
-    )
-    parameters = (
-        np.hstack([member.embeddings for member in members]),
-        np.vstack([*(block_diag(*rows) for rows in words), np.hstack(numbers)]),
-        np.hstack([member.hidden_bias for member in members]),
-        np.vstack([member.output for member in members]) / len(members),
-        np.mean([member.output_bias for member in members], axis=0),
-    )
+    stacked = (np.stack(parts) for parts in zip(*members, strict=True))
     # Stored models have half precision, and must behave as this one does.
-    return Network(members[0].features, *(p.astype(np.float16).astype("f") for p in parameters))
+    return Network(np.array(index[0]), *(part.astype("f2").astype("f") for part in stacked))
 
 
 def _member(
@@ -69,7 +52,8 @@ def _member(
     slots: Ints,
     recipe: Recipe,
     random: np.random.Generator,
-) -> Network:
+) -> list[Floats]:
+    """One member's weights, in the order of `Network`'s fields."""
     numbers = np.concatenate([group.numbers for group in groups])
     targets = np.concatenate([group.targets for group in groups])
     weights = np.concatenate([group.weights for group in groups])[:, None] / np.float32(_BATCH)
@@ -83,11 +67,11 @@ def _member(
     parameters = [
         noise(0.05, len(features), recipe.dimensions),
         noise(inputs**-0.5, inputs, recipe.units),
-        noise(0, recipe.units),
+        noise(0, 1, recipe.units),
         noise(recipe.units**-0.5, recipe.units, targets.shape[1]),
-        noise(0, targets.shape[1]) - 2,
+        noise(0, 1, targets.shape[1]) - 2,
     ]
-    network = Network(np.array(features), *parameters)
+    embeddings, hidden, hidden_bias, output, output_bias = parameters
     batches = [
         batch
         for _ in range(recipe.epochs)
@@ -104,12 +88,12 @@ def _member(
             random.random((size, slots.shape[1])) < recipe.word_dropout,
         )
         bags = views[(slots[batch] + view * types).ravel()]
-        given = np.hstack([(bags @ network.embeddings).reshape(size, -1), numbers[batch]])
+        given = np.hstack([(bags @ embeddings).reshape(size, -1), numbers[batch]])
         kept = kept_units[random.integers(3 * _BATCH) :][:size]
-        active = network.activations(given) * kept
-        error = (network.probabilities(active) - targets[batch]) * weights[batch]
-        unit_error = error @ network.output.T * (active > 0) * kept
-        word_error = (unit_error @ network.hidden[:word_inputs].T).reshape(-1, recipe.dimensions)
+        active = np.maximum(given @ hidden + hidden_bias, 0) * kept
+        error = (logistic(active @ output + output_bias) - targets[batch]) * weights[batch]
+        unit_error = error @ output.T * (active > 0) * kept
+        word_error = (unit_error @ hidden[:word_inputs].T).reshape(-1, recipe.dimensions)
         gradients = [
             bags.T @ word_error,
             given.T @ unit_error,
@@ -118,7 +102,7 @@ def _member(
             error.sum(axis=0),
         ]
         optimiser.step(gradients, recipe.rate * (1 - step / len(batches)))
-    return network
+    return parameters
 
 
 def _index(groups: Sequence[Examples]) -> tuple[list[str], sparse.csr_matrix, Ints]:

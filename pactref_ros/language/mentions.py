@@ -27,6 +27,9 @@ _OFF_TOPIC = bits("noun")
 _ACTION = bits("action")
 _BEFORE_NOUN = bits("determiner", "indefinite", "colour", "quality")
 _NEVER_INSIDE = bits("preposition", "conjunction", "auxiliary", "stop")
+_HEADS = UNKNOWN | bits("pronoun", "quality", "colour", "letter")
+_TRAITS = bits("colour", "quality", "letter")
+_NOUNS = bits("piece", "shape")
 _NAMEABLE = UNKNOWN | bits("shape", "part", "noun", "adjective", "verb")
 _SHORTEST_NICKNAME = 3  # letters; anything shorter is likelier a broken word
 _BLOCK = 64  # words
@@ -48,10 +51,9 @@ class MentionFinder:
         self, network: Network, lexicon: Lexicon, frequency: Callable[[str], float] | None = None
     ) -> None:
         """`frequency` gives a folded word's share of all running words."""
-        self._network = network
+        self._network = network.predictor(lexicon)
         self._frequency = frequency
         self._lexicon = lexicon
-        self._embed = network.embedder(lexicon)
         self._some_shape = fold(next(iter(lexicon.form.classes.get("shape", "").split()), ""))
         self._use(frozenset())
 
@@ -71,36 +73,27 @@ class MentionFinder:
     def _label(self, heard: list[str], first: int) -> list[int]:
         words = list(map(fold, heard))
         classes = list(map(self._lexicon.classes, words))
-        certain = self._certain(words, classes)
+        certain = self._names_in(words, classes) | self._requested(words, classes)
         kinds = np.array(classes, np.int64)
-        slots, numbers = windows(kinds, np.arange(len(words)))
-        within, opening = self._network.predict(self._embed(words), slots, numbers).T
+        within, opening = self._network(words, *windows(kinds, np.arange(len(words)))).T
         inside = ((within > _THRESHOLD) & _may_be_inside(kinds)).tolist()
         begins = (opening > within / 2).tolist()
         for n in self._small_talk(words, classes):
             certain.discard(n)
             inside[n], classes[n] = False, _OFF_TOPIC
-        for n, kind in enumerate(classes):
-            if n in certain or (kind == UNKNOWN and inside[n]):
-                start = requests.phrase_start(classes, n)
-                begins[start] |= start < n or not inside[n]
-                begins[start + 1 : n + 1] = [False] * (n - start)
-                inside[start : n + 1] = [True] * (n + 1 - start)
-        continues = [
-            n > 0 and inside[n - 1] and inside[n] and not begins[n] for n in range(len(words))
-        ]
-        labels = [_CONTINUES if continued else _OUTSIDE for continued in continues]
-        for n in compress(range(len(words)), inside):
-            unfinished = requests.is_mere_article(classes, n) and not any(continues[n + 1 : n + 2])
-            if continues[n] or unfinished:
-                continue
-            sure = not certain.isdisjoint(range(n, n + PHRASE))
-            if sure or requests.is_about_the_puzzle(classes, inside, n):
-                labels[n] = _BEGINS
-        return labels[first:]
+        _complete_phrases(classes, certain, inside, begins)
+        labels = [_OUTSIDE] * (len(words) + 1)
+        for n in reversed(list(compress(range(first, len(words)), inside[first:]))):
+            if n and inside[n - 1] and not begins[n]:
+                labels[n] = _CONTINUES
+            elif labels[n + 1] == _CONTINUES or not requests.is_mere_article(classes, n):
+                sure = not certain.isdisjoint(range(n, n + PHRASE))
+                if sure or requests.is_about_the_puzzle(classes, inside, n):
+                    labels[n] = _BEGINS
+        return labels[first:-1]
 
-    def _certain(self, words: list[str], classes: list[int]) -> set[int]:
-        """Words that refer, whatever the network says. Disguises the partner's names in place."""
+    def _names_in(self, words: list[str], classes: list[int]) -> set[int]:
+        """The partner's names. They are disguised in place, as the name of some shape."""
         found = set()
         for n, word in enumerate(words):
             if word in self._names and (
@@ -110,15 +103,20 @@ class MentionFinder:
                 # The network knows no partner's names, but it knows how a shape's name is used.
                 words[n], classes[n] = self._some_shape or word, _SHAPE
                 found.add(n)
-        for n, word in enumerate(words):
-            nickname = requests.is_nickname(classes, n) and not self._is_broken(word, classes, n)
-            if (
-                nickname
+        return found
+
+    def _requested(self, words: list[str], classes: list[int]) -> set[int]:
+        """Words that refer, whatever the network says."""
+        return {
+            n
+            for n, kind in enumerate(classes)
+            if kind & _HEADS
+            and (
+                (requests.is_nickname(classes, n) and not self._is_broken(words[n], classes, n))
                 or requests.is_handled_pronoun(classes, n)
                 or requests.is_elliptic(classes, n)
-            ):
-                found.add(n)
-        return found
+            )
+        }
 
     def _small_talk(self, words: list[str], classes: list[int]) -> set[int]:
         """Words that do not refer, whatever the network says."""
@@ -136,6 +134,20 @@ class MentionFinder:
             return True
         bare = requests.phrase_start(classes, n) == n
         return bare and (word in self._lexicon.beginnings or self._lexicon.is_near_miss(word))
+
+
+def _complete_phrases(
+    classes: list[int], certain: set[int], inside: list[bool], begins: list[bool]
+) -> None:
+    """A nickname brings its article along, and an adjective its noun."""
+    for n, kind in enumerate(classes):
+        if n in certain or (kind == UNKNOWN and inside[n]):
+            start = requests.phrase_start(classes, n)
+            begins[start] |= start < n or not inside[n]
+            begins[start + 1 : n + 1] = [False] * (n - start)
+            inside[start : n + 1] = [True] * (n + 1 - start)
+        elif kind & _NOUNS and not inside[n] and n and inside[n - 1] and classes[n - 1] & _TRAITS:
+            inside[n], begins[n] = True, False
 
 
 def _spans(labels: bytes, start: int = 0) -> tuple[Span, ...]:

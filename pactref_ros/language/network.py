@@ -16,7 +16,10 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """A word is the sum of its features' embeddings. One hidden layer leads to probabilities."""
+    """A word is the sum of its features' embeddings. One hidden layer leads to probabilities.
+
+    The weights' first axis runs over a few members, whose logits are averaged.
+    """
 
     features: NDArray[np.str_]
     embeddings: Floats
@@ -25,27 +28,31 @@ class Network:
     output: Floats
     output_bias: Floats
 
-    def embedder(self, lexicon: Lexicon) -> Callable[[Sequence[str]], Floats]:
-        """Maps folded words to a row each, and adds a last row of zeros that stands for no word."""
+    def predictor(self, lexicon: Lexicon) -> Callable[[Sequence[str], Ints, Floats], Floats]:
+        """Takes folded words, slots and numbers, and gives probabilities for each row of those.
+
+        The slots are indices into the words, or -1 for no word.
+        """
         rows = {feature: row for row, feature in enumerate(self.features.tolist())}
-        nothing = np.zeros(self.embeddings.shape[1], np.float32)
+        members, _, dimensions = self.embeddings.shape
+        nothing = np.zeros((members, dimensions), np.float32)
 
         @lru_cache(maxsize=1 << 14)
         def embed(word: str) -> Floats:
             known = [rows[feature] for feature in lexicon.features(word) if feature in rows]
-            vector: Floats = self.embeddings[known].sum(axis=0)
-            return vector
+            vectors: Floats = self.embeddings[:, known].sum(axis=1)
+            return vectors
 
-        return lambda words: np.array([*map(embed, words), nothing])
+        def predict(words: Sequence[str], slots: Ints, numbers: Floats) -> Floats:
+            vectors = np.array([*map(embed, words), nothing]).swapaxes(0, 1).take(slots, axis=1)
+            width = slots.shape[1] * dimensions
+            sums = vectors.reshape(members, len(slots), width) @ self.hidden[:, :width]
+            sums += numbers @ self.hidden[:, width:] + self.hidden_bias
+            logits = np.maximum(sums, 0) @ self.output + self.output_bias
+            return logistic(logits.sum(axis=0) / members)
 
-    def activations(self, inputs: Floats) -> Floats:
-        return np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+        return predict
 
-    def probabilities(self, activations: Floats) -> Floats:
-        logits: Floats = activations @ self.output + self.output_bias
-        return (1 + np.tanh(logits / 2)) / 2
 
-    def predict(self, vectors: Floats, slots: Ints, numbers: Floats) -> Floats:
-        """A row for each row of `slots`, which picks words from `vectors` (-1: no word)."""
-        words = vectors[slots].reshape(len(slots), slots.shape[1] * vectors.shape[1])
-        return self.probabilities(self.activations(np.concatenate([words, numbers], axis=1)))
+def logistic(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2

@@ -30,9 +30,13 @@ _PIECE = bits("piece")
 _PLACE = bits("place")
 _JOINING = bits("conjunction")
 _NEGATION = bits("negation")
+_FUSED = bits("fused")
+_GRADED = bits("quality", "adjective", "unknown")
 _STOP = bits("stop")
+_CONTRACTION = bits("contraction")
 _SOCIAL = bits("social")
 _DESCRIPTIVE = bits("colour", "letter", "shape")
+_LOOKS = bits("colour", "shape")
 _VERBS = bits("auxiliary", "action", "verb", "contraction")
 _BEFORE_NOUN = bits("determiner", "colour", "quality")
 _LEADING_ON = bits("conjunction", "preposition", "fused", "place", "negation", "subordinator")
@@ -71,6 +75,7 @@ class Candidates(NamedTuple):
     marked: Flags  # by an editing term or a filler
     copied: Flags  # the repair says all of it again
     similar: Flags  # the repair starts as it does, or holds its last word
+    of_task: Flags  # it is corrected outright, or holds a colour or shape
     certain: Flags  # a repair, whatever the network says
 
 
@@ -115,6 +120,7 @@ def candidates(
         marked=pair.corrected | pair.hedged | pair.hesitated,
         copied=pair.copied,
         similar=pair.parallel | pair.cut_off | pair.last_again,
+        of_task=pair.corrected | (pair.classes & _LOOKS != 0),
         certain=pair.certain(),
     )
     harmless = np.flatnonzero(~pair.harmful())
@@ -242,11 +248,11 @@ class _Comparison:
         return np.concatenate([np.array(columns, np.float32).T, *blocks], axis=1)
 
     def certain(self) -> Flags:
-        """Two descriptions around a correction, or two colours or articles around a filler."""
-        rivals = self.final.classes & self.opposite.classes & (_COLOUR | _DEFINITE) != 0
-        swapped = (
-            self.hesitated & rivals & (self.last == 0) & (self.final.classes & _LEADING_ON == 0)
-        )
+        """Two descriptions around a correction, or two words of one kind around a filler."""
+        final, opposite = self.final, self.opposite
+        rivals = final.classes & opposite.classes & (_COLOUR | _DEFINITE) != 0
+        rivals |= final.replaces & opposite.replaces & _FORMS * final.tells * opposite.tells != 0
+        swapped = self.hesitated & rivals & (self.last == 0) & (final.classes & _LEADING_ON == 0)
         described: Flags = self.corrected & self.parallel & self.old_tells & self.new_tells
         return described | swapped
 
@@ -282,13 +288,18 @@ class _Comparison:
         misfit = corrected & (too_short | too_long | half_phrase)
         changed: Flags = loses_piece & (listed | either | negated)
         related = self.old_tells & (final.classes & _LEADING_ON != 0)  # the T beside the T
+        superlative = (self.old.classes[:, 0] & _FUSED != 0) & (final.classes & _GRADED != 0)
+        related |= superlative & (self.last == 1) & self.parallel & listed  # am nächsten am
         changed |= related & ~(corrected | self.repeated | broken_off)
         other_place = (
             self.hesitated
             & self.same[:, 0, 0]
             & (final.classes & self.opposite.classes & _PLACE != 0)
         )
-        changed |= (self.lost_classes & _PLACE != 0) & ~(corrected | other_place | broken_off)
+        # In "there there's" no place is lost.
+        contracted = self.begun[self.ends] & (self.opposite.classes & _CONTRACTION != 0)
+        mended = corrected | other_place | broken_off | contracted
+        changed |= (self.lost_classes & _PLACE != 0) & ~mended
         return changed | letter | reply | editing_term | stop | misfit
 
 

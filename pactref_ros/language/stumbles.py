@@ -5,10 +5,6 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from random import Random
 
-import numpy as np
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
-
 from pactref_ros.language.grammar import Labelled, Sentence
 from pactref_ros.language.lexicon import ARTICLES, Lexicon, bits
 from pactref_ros.language.words import fold_phrase
@@ -27,8 +23,6 @@ _FILLERS_PER_WORD = 0.05
 _FILLERS_AFTER_JOINING = 0.25
 _COMMON_JOIN = 0.02  # how often one class follows another, to count as fluent
 _STAMMERS = 0.15  # the share of repairs whose first words are said once more
-_MISHEARD = 0.15  # the share of words
-_CONFUSABLE = 8  # words that one may be taken for
 _FLUENT = 0.15  # the share of sentences that get no repair
 
 # A reparandum, where its repair starts, and the chances of a filler and of a correction between.
@@ -204,25 +198,6 @@ class Stumbler:
 
     def _grammatical(self, word: str) -> bool:
         return bool(self._lexicon.classes(word) & _GRAMMATICAL)
-
-
-def mishear(sentences: Sequence[Sentence], random: Random) -> list[Sentence]:
-    """A copy in which some words have become others that are spelt much like them."""
-    known = sorted({word.text for sentence in sentences for word in sentence})
-    distances = cdist(known, known, scorer=Levenshtein.distance, dtype=np.int16)
-    nearest = np.argsort(distances, kind="stable")[:, 1 : _CONFUSABLE + 1].tolist()
-    rivals = {
-        word: [known[n] for n in row] or [word] for word, row in zip(known, nearest, strict=True)
-    }
-    return [
-        [
-            word._replace(text=random.choice(rivals[word.text]))
-            if random.random() < _MISHEARD
-            else word
-            for word in sentence
-        ]
-        for sentence in sentences
-    ]
 
 
 def _mentions(sentence: Sentence) -> list[tuple[int, int]]:

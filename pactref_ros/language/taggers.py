@@ -1,27 +1,22 @@
-"""The two trained networks, and how they are stored: plain arrays in one file."""
+"""A model's two networks, and the filter and finder that are made from them."""
 
-import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
 
-import numpy as np
-
-from pactref_ros.errors import UserError
 from pactref_ros.language.disfluency import DisfluencyFilter
 from pactref_ros.language.formation import vocabulary
 from pactref_ros.language.lexicon import Lexicon, WordsForm, lexicon_of
 from pactref_ros.language.mentions import MentionFinder, Span
 from pactref_ros.language.network import Network
+from pactref_ros.language.network_files import damaged, load_networks, save_networks
 
 __all__ = ["DisfluencyFilter", "MentionFinder", "Span", "Taggers"]
 
-FORMAT = 1
-SHIPPED = Path(__file__).parents[1] / "models" / "default" / "language"
+_MODELS = Path(__file__).parents[1] / "models"
+SHIPPED = _MODELS / "default" / "language"
+TALK = _MODELS / "talk"  # by language code; they have seen no dialogue, so every model shares them
 _FILE = "taggers.npz"
-_WEIGHTS = [field.name for field in fields(Network) if field.name != "features"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,43 +25,24 @@ class Taggers:
     mentions: Network
 
     def disfluency_filter(self, lang: str) -> DisfluencyFilter:
-        return DisfluencyFilter(self.repairs, lexicon_of(lang))
+        lexicon = lexicon_of(lang)
+        return DisfluencyFilter(self.repairs, lexicon, _talk_network(lexicon.form.code))
 
     def mention_finder(self, lang: str) -> MentionFinder:
         return MentionFinder(self.mentions, lexicon_of(lang), vocabulary(lang).frequency)
 
     def save(self, folder: Path) -> None:
-        arrays: dict[str, Any] = {"format": FORMAT}
-        for part, network in (("repairs", self.repairs), ("mentions", self.mentions)):
-            arrays[f"{part}.features"] = network.features
-            arrays.update({f"{part}.{n}": getattr(network, n).astype("f2") for n in _WEIGHTS})
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        np.savez_compressed(Path(folder, _FILE), **arrays)
+        save_networks(Path(folder, _FILE), repairs=self.repairs, mentions=self.mentions)
 
     @staticmethod
     def load(folder: Path) -> "Taggers":
         path = Path(folder, _FILE)
-        if not path.is_file():
-            raise UserError(f"{path} is missing: `pactref train` makes a model")
-        try:
-            with path.open("rb") as file, np.load(file) as arrays:
-                if (version := int(arrays["format"])) != FORMAT:
-                    raise UserError(
-                        f"{path} has format {version}, and this version reads format {FORMAT}: "
-                        "update pactref_ros, or train the model again"
-                    )
-                repairs, mentions = (
-                    Network(
-                        arrays[f"{part}.features"],
-                        *(arrays[f"{part}.{name}"].astype("f") for name in _WEIGHTS),
-                    )
-                    for part in ("repairs", "mentions")
-                )
-            # Arrays of the wrong shape should fail here, and not at the first word.
+        repairs, mentions = load_networks(path, "repairs", "mentions")
+        try:  # arrays of the wrong shape should fail here, and not at the first word
             DisfluencyFilter(repairs, Lexicon(WordsForm())).tag(["1", "1"])
             MentionFinder(mentions, Lexicon(WordsForm())).find(["1"])
-        except (BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError):
-            raise UserError(f"{path} is damaged: train the model again") from None
+        except (LookupError, TypeError, ValueError):
+            raise damaged(path) from None
         return Taggers(repairs, mentions)
 
     @staticmethod
@@ -78,3 +54,9 @@ class Taggers:
     def of_model(folder: str) -> "Taggers":
         """Those in a model's folder, without reading its other parts; if none, those that ship."""
         return Taggers.load(Path(folder).expanduser() / SHIPPED.name if folder else SHIPPED)
+
+
+@cache
+def _talk_network(code: str) -> Network | None:
+    path = TALK / f"{code}.npz"
+    return load_networks(path, "repairs")[0] if path.is_file() else None

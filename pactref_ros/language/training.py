@@ -11,14 +11,17 @@ from pactref_ros.language import mentions, repairs
 from pactref_ros.language.fitting import Examples, Recipe, fit
 from pactref_ros.language.grammar import Grammar, Labelled, Sentence
 from pactref_ros.language.lexicon import Lexicon, lexicon_of
+from pactref_ros.language.mishearing_training import mishear
 from pactref_ros.language.network import Ints, Network
-from pactref_ros.language.stumbles import Stumbler, mishear
+from pactref_ros.language.stumbles import Stumbler
 from pactref_ros.language.taggers import Taggers
 from pactref_ros.language.words import fold
 
 LANGUAGES = ("de", "en")
 REPAIR_RECIPE = Recipe(dimensions=12, units=64, epochs=4, decay=0.5)
-MENTION_RECIPE = Recipe(dimensions=16, units=96, epochs=3, decay=0.2)
+MENTION_RECIPE = Recipe(
+    dimensions=16, units=96, epochs=3, decay=0.2, word_dropout=0.5, language_dropout=0.2
+)
 _SYNTHETIC = 3000  # sentences of each kind, in a language without dialogues
 _BESIDE_DIALOGUES = 1500  # the same, in the dialogues' language
 _SYNTHETIC_WEIGHT = 0.25
@@ -47,8 +50,8 @@ def train_repairs(dialogues: Sequence[Dialogue], lang: str) -> Network:
         made: list[Sentence] = []
         for sentences in _synthetic(language, bool(spoken), random):
             made += map(Stumbler(sentences, lexicon, random).stumble, sentences)
-        groups.append(_repair_examples(spoken, lexicon, 1.0))
-        groups.append(_repair_examples(made, lexicon, _SYNTHETIC_WEIGHT))
+        groups.append(repair_examples(spoken, lexicon, 1.0))
+        groups.append(repair_examples(made, lexicon, _SYNTHETIC_WEIGHT))
     return fit(groups, REPAIR_RECIPE)
 
 
@@ -60,11 +63,12 @@ def train_mentions(dialogues: Sequence[Dialogue], lang: str) -> Network:
         for _, turns in groupby(dialogue.turns, lambda turn: (turn.game, turn.phase))
     )
     # Some games have no mention marked, and in others a whole turn counts as one.
+    # Reparanda stay, since the filter lets some through.
     real = [
         sentence
         for sentences in games
         if len({word.mention is None for sentence in sentences for word in sentence}) == 2
-        for sentence in _fluent(sentences)
+        for sentence in _without_fillers(sentences)
     ]
     groups = []
     for language in dict.fromkeys((lang, *LANGUAGES)):
@@ -84,8 +88,8 @@ def _sentences(turns: Iterable[Turn]) -> list[Sentence]:
     ]
 
 
-def _fluent(sentences: Iterable[Sentence]) -> list[Sentence]:
-    return [[word for word in sentence if word.tag == "fluent"] for sentence in sentences]
+def _without_fillers(sentences: Iterable[Sentence]) -> list[Sentence]:
+    return [[word for word in sentence if word.tag != "filler"] for sentence in sentences]
 
 
 def _synthetic(lang: str, has_dialogues: bool, random: Random) -> list[list[Sentence]]:
@@ -101,7 +105,7 @@ def _joined(sentences: Sequence[Sentence]) -> tuple[list[Labelled], Ints]:
     return words, np.arange(len(words)) + jumps
 
 
-def _repair_examples(sentences: Sequence[Sentence], lexicon: Lexicon, weight: float) -> Examples:
+def repair_examples(sentences: Sequence[Sentence], lexicon: Lexicon, weight: float) -> Examples:
     words, places = _joined(sentences)
     texts = [word.text for word in words]
     cues = [cue for sentence in sentences for cue in lexicon.cues([w.text for w in sentence])]

@@ -1,7 +1,7 @@
 """The default method: one small set of shared weights scores each candidate piece."""
 
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +9,14 @@ import msgspec
 import numpy as np
 
 from pactref_ros.errors import UserError
+from pactref_ros.language.mishearing import WordCounts
 from pactref_ros.language.taggers import MentionFinder
 from pactref_ros.language.words import tokenize
 from pactref_ros.records import Scene, Utterance
 from pactref_ros.resolver import verdict, weights
 from pactref_ros.resolver.description import Description
 from pactref_ros.resolver.discourse import Belief, Discourse, Entry, State
+from pactref_ros.resolver.ear import Ear
 from pactref_ros.resolver.experience import Counts, Experience
 from pactref_ros.resolver.interface import Reading
 from pactref_ros.resolver.lexicon import lexicon
@@ -29,6 +31,7 @@ FORMAT = 1
 _FILE = "ranker.json"
 _LIKELY = 0.05  # less likely referents are left out of the discourse
 _ALTERNATIVES = 3
+_AS_HEARD = 0.3  # the weight of doubtful words as they came, beside the likeliest ones
 
 
 class _Version(msgspec.Struct):
@@ -39,6 +42,7 @@ class _Stored(_Version):
     weights: dict[str, dict[str, float]]  # by feature, then context
     experience: Counts
     weighting: Weighting
+    speech: WordCounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,7 @@ class RankerModel:
     counts: Counts
     weights: Vector  # weights.FEATURES by weights.CONTEXTS
     weighting: Weighting = "rarity"
+    speech: WordCounts = field(default_factory=WordCounts)
 
     def resolver(self, lang: str, finder: MentionFinder | None) -> "Ranker":
         """Without a finder, every utterance is one mention."""
@@ -57,7 +62,7 @@ class RankerModel:
             for feature, row in zip(weights.FEATURES, self.weights.tolist(), strict=True)
         }
         folder.mkdir(parents=True, exist_ok=True)
-        stored = _Stored(FORMAT, named, self.counts, self.weighting)
+        stored = _Stored(FORMAT, named, self.counts, self.weighting, self.speech)
         (folder / _FILE).write_bytes(msgspec.json.encode(stored, order="sorted") + b"\n")
 
     @classmethod
@@ -74,12 +79,13 @@ class RankerModel:
         except (msgspec.MsgspecError, KeyError, ValueError) as error:
             raise UserError(f"{path} is damaged ({error}): train it again") from None
         matrix = np.array([[row.get(context, 0.0) for context in weights.CONTEXTS] for row in rows])
-        return cls(stored.experience, matrix, stored.weighting)
+        return cls(stored.experience, matrix, stored.weighting, stored.speech)
 
 
 class Memo(NamedTuple):
     entry: Entry
     scored: Scored | None  # None where there was no candidate
+    heard: str  # the sentence that it was found in, as the recogniser wrote it; empty if none
 
 
 class _Taught(NamedTuple):
@@ -99,17 +105,25 @@ class Ranker:
         self._scorer = Scorer(experience, wording, echoes, model.weights)
         self._mentions = Mentions(words, finder)
         self._discourse = Discourse()
+        self._ear = Ear(model.speech, lang)
 
     def see(self, scene: Scene) -> None:
         self._scorer.see(scene)
 
     def read(self, utterance: Utterance, ruled_out: Set[str] = frozenset()) -> tuple[Reading, ...]:
-        readings = self._read(utterance, utterance.text, ruled_out)
+        if self._ear.is_in_doubt and not utterance.mention:
+            readings = self._read_with_guesses(utterance, ruled_out)
+        else:
+            readings = self._read(utterance, utterance.text, ruled_out)
         if utterance.alternatives:
             return self._with_alternatives(readings, utterance, ruled_out)
-        return verdict.doubted(readings, utterance.words) if utterance.final else readings
+        if utterance.final:
+            return verdict.doubted(readings, verdict.badly_heard(utterance.words))
+        return readings
 
     def hear(self, readings: tuple[Reading, ...]) -> None:
+        for text in dict.fromkeys(filter(None, (reading.memo.heard for reading in readings))):
+            self._ear.hear(text)
         for reading in readings:
             self._discourse.enter(reading.memo.entry)
 
@@ -169,17 +183,30 @@ class Ranker:
             readings.append(self._reading(mention, utterance, earlier, barred))
         return tuple(readings)
 
+    def _read_with_guesses(self, utterance: Utterance, ruled_out: Set[str]) -> tuple[Reading, ...]:
+        """The words as heard remain a hypothesis, and win if they make more sense at this table."""
+        looks = self._scorer.looks
+        names = self._scorer.pacts.vocabulary.words.keys() | looks.own_labels.keys()
+        text, guesses = self._ear.restore(utterance.text, names)
+        readings = self._read(utterance, text, ruled_out)
+        if guesses and utterance.final:
+            as_heard = self._read(utterance, utterance.text, ruled_out)
+            if any(r.target and r.memo.scored and r.memo.scored.settled for r in as_heard):
+                return as_heard  # the partner's own name for a piece
+            readings = verdict.mixed([(1.0, readings), (_AS_HEARD, as_heard)])
+        return verdict.doubted(readings, guesses)
+
     def _reading(
         self, mention: Mention, utterance: Utterance, earlier: State, ruled_out: Set[str]
     ) -> Reading:
         ids, text, target = self._scorer.looks.ids, mention.text, mention.target
         entry = Entry(_worded(mention), {}, utterance.time, utterance.speaker, mention.landmark)
+        heard = "" if utterance.mention else utterance.text
         allowed = np.array([name not in ruled_out for name in ids]) if ruled_out else None
         if not ids or (allowed is not None and not allowed.any()):
             evidence = {"parts": {}, "words": [], "naming": bool(mention.said.terms)}
-            return Reading(
-                text, dict.fromkeys(ids, 0.0), "ask", target, True, evidence, Memo(entry, None)
-            )
+            memo = Memo(entry, None, heard)
+            return Reading(text, dict.fromkeys(ids, 0.0), "ask", target, True, evidence, memo)
         scored = self._scorer.score(entry, earlier, mention.lead)
         probabilities = scored.probabilities(allowed)
         best = int(probabilities.argmax())
@@ -188,7 +215,8 @@ class Ranker:
         entry.shown = ids[best]
         action, nothing_fits = verdict.decide(mention, scored, probabilities, allowed)
         evidence = verdict.explain(mention, scored, best, ids, self._scorer.echoes)
-        return Reading(text, scores, action, target, nothing_fits, evidence, Memo(entry, scored))
+        memo = Memo(entry, scored, heard)
+        return Reading(text, scores, action, target, nothing_fits, evidence, memo)
 
     def _with_alternatives(
         self, readings: tuple[Reading, ...], utterance: Utterance, ruled_out: Set[str]

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from pactref_ros.corpus.script import Protocol, script
 from pactref_ros.corpus.types import Dialogue
 from pactref_ros.errors import UserError
+from pactref_ros.language.mishearing_training import count_words
 from pactref_ros.language.words import tokenize
 from pactref_ros.records import Feedback, Game, Scene, Utterance
 from pactref_ros.resolver import roles, weights, wording
@@ -52,7 +53,10 @@ def train(
             examples += replay(stranger, dialogue, lang)
     if not examples:
         raise UserError("nothing to train on: these dialogues hold no reference to a piece")
-    return RankerModel(Counts.total(counts).rounded(), fit(examples, without).round(4), weighting)
+    fitted = fit(examples, without).round(4)
+    return RankerModel(
+        Counts.total(counts).rounded(), fitted, weighting, count_words(dialogues, lang)
+    )
 
 
 def count(dialogue: Dialogue, lang: str) -> Counts:

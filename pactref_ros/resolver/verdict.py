@@ -100,9 +100,13 @@ def mixed(hypotheses: Sequence[tuple[float, tuple[Reading, ...]]]) -> tuple[Read
     return tuple(blend if reading is chosen else reading for reading in readings)
 
 
-def doubted(readings: tuple[Reading, ...], heard: Sequence[Word]) -> tuple[Reading, ...]:
-    """Asks rather than takes where a telling word is more likely misheard than not."""
-    unsure = {w.text for w in heard if w.confidence is not None and w.confidence < _WELL_HEARD}
+def badly_heard(heard: Sequence[Word]) -> set[str]:
+    """Words that the recogniser itself holds more likely wrong than right."""
+    return {w.text for w in heard if w.confidence is not None and w.confidence < _WELL_HEARD}
+
+
+def doubted(readings: tuple[Reading, ...], unsure: set[str]) -> tuple[Reading, ...]:
+    """Asks rather than takes where a telling word is one of these."""
     if not unsure:
         return readings
     return tuple(

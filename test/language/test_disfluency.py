@@ -44,6 +44,8 @@ REPAIRED = {
         nimm den großen äh kleinen Winkel > nimm den kleinen winkel
         das rechte Kreuz nee das linke > das kreuz das linke
         das rechte Kreuz nee das linke T > das linke t
+        das grüne T äh W > das grüne w
+        nimm den Balken äh Winkel > nimm den winkel
         das GRUENE, nee, das weiße > das weiße
     """,
     "en": """
@@ -70,6 +72,10 @@ REPAIRED = {
         no the red no the green one > no the green one
         take the gr the green one > take the green one
         red no blue > blue
+        the green T uh W > the green w
+        and there there's a gap on the left > and there's a gap on the left
+        it's I think we need a break > i think we need a break
+        and but that can wait > but that can wait
         the left, uh, right cross > the right cross
         the left no right cross > the right cross
         the top left uh top right cross > the top right cross
@@ -127,6 +133,8 @@ FLUENT = {
         nimm ne rote Figur
         ich meine das blaue
         wie spät ist es
+        das grüne am nächsten am grauen F
+        das Teil am dichtesten am Kreuz
         der Nupsi neben dem Kaktus
     """,
     "en": """
@@ -161,6 +169,8 @@ FLUENT = {
         the piece to the right of the red cross
         that is not what I mean
         what a nice day
+        and so we went as far as we could
+        take the T I think
     """,
 }
 

@@ -6,6 +6,7 @@ Every trained part leaves the tested pair out.
 """
 
 import argparse
+import gc
 import gzip
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -206,6 +207,7 @@ def costs_of_a_word(step, dialogue, length):
 
 def show_speed(dialogue, noisy):
     """One utterance that grows to 1,000 words; then the dialogue as it was."""
+    gc.freeze()  # or a collection walks the whole corpus, which no robot holds
     model = Model.load()
     disfluency, finder = model.taggers.disfluency_filter("de"), model.taggers.mention_finder("de")
     afresh = model.taggers.disfluency_filter("de")

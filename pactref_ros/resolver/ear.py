@@ -11,7 +11,7 @@ from pactref_ros.language.words import fold_phrase, tokenize
 _LEAST, _DOUBTING, _MOST = -2.0, 3.0, 15.0
 _AT_ONCE = 3.0  # no single utterance, however odd, casts doubt on the next
 _HABITS = 200  # odd phrases that are remembered
-_WEIGHED = 48  # words of an utterance
+_LONGEST = 64  # words; a monologue is taken as heard, so that a new word never costs more
 
 _Phrase = tuple[str, str, str]
 
@@ -29,7 +29,7 @@ class Ear:
     def hear(self, text: str) -> None:
         """An odd turn of phrase that comes again is a habit, and no error."""
         total = 0.0
-        for phrase in islice(_phrases(text, 0), _WEIGHED):
+        for phrase in islice(_phrases(text), _LONGEST):
             suspicion = self._channel.suspicion(*phrase)
             if suspicion > 0:
                 if phrase in self._odd:
@@ -41,16 +41,14 @@ class Ear:
     def restore(self, text: str, names: Container[str]) -> tuple[str, set[str]]:
         """What was most likely said, and the guesses in it. `names` are folded, and stay."""
         words, guesses = tokenize(text), set()
-        # Of a monologue only the end is mended, from a place that seldom moves.
-        first = max(0, len(words) // _WEIGHED - 1) * _WEIGHED
-        for n, phrase in enumerate(_phrases(text, first), first):
+        for n, phrase in enumerate(_phrases(text) if len(words) <= _LONGEST else ()):
             if phrase[1] not in names and (guess := self._channel.guess(*phrase)):
                 words[n] = guess
                 guesses.add(guess)
         return " ".join(words) if guesses else text, guesses
 
 
-def _phrases(text: str, first: int) -> Iterator[_Phrase]:
-    """Each folded word from this one on, between its neighbours."""
+def _phrases(text: str) -> Iterator[_Phrase]:
+    """Each folded word, between its neighbours."""
     words = (EDGE, *fold_phrase(text), EDGE)
-    return zip(words[first:], words[first + 1 :], words[first + 2 :], strict=False)
+    return zip(words, words[1:], words[2:], strict=False)

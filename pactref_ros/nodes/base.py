@@ -194,6 +194,11 @@ class PactNode(LifecycleNode, Generic[S]):
         self.on_deactivate(state)
         return self.on_cleanup(state)
 
+    def destroy_node(self) -> None:
+        # rclpy forgets it. It keeps DDS's participant alive, whose shared memory then outlives us.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()
+
     def _attempt(self, hook: Callable[[], None]) -> bool:
         # rclpy would swallow the exception of a transition without a word.
         try:

@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import sys
-import threading
 from importlib import import_module
 from pathlib import Path
 
@@ -23,10 +22,11 @@ def main() -> int:
 
 def run(name: str) -> int:
     # A flag, not an exception: Ctrl-C arrives twice under `ros2 launch`, and must not cut the
-    # shutdown short, which still publishes.
-    ending = threading.Event()
+    # shutdown short, which still publishes. Not an Event either: a second signal can interrupt
+    # the first one's handler, and would wait for its lock for ever.
+    signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: ending.set())
+        signal.signal(number, lambda received, _: signals.append(received))
     use_one_core()
     make_room_for_images(name)
 
@@ -38,10 +38,10 @@ def run(name: str) -> int:
 
     node_type = import_module(f"pactref_ros.nodes.{name}").NODE
     parent = int(os.environ.get(PARENT, 0))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = node_type()
-    except UserError as error:
+    except (UserError, RuntimeError) as error:  # the latter: ROS refuses its arguments
         print(f"{name}: {error}", file=sys.stderr)
         return BAD_SETUP
     logging.getLogger("pactref_ros").addHandler(RosLog(node))
@@ -54,7 +54,7 @@ def run(name: str) -> int:
             if node.failure:
                 return BAD_SETUP
         executor.add_node(node)
-        while not ending.is_set() and parent in (0, os.getppid()):
+        while not signals and parent in (0, os.getppid()):
             executor.spin_once()  # the diagnostics timer wakes it
         return 0
     finally:

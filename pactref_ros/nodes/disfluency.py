@@ -8,9 +8,10 @@ from pactref_ros.dialogue.ordering import TYPED
 from pactref_ros.language.replies import Replies
 from pactref_ros.language.settings import DisfluencySettings
 from pactref_ros.language.taggers import Taggers
+from pactref_ros.nodes.backlog import Backlog
 from pactref_ros.nodes.base import Health, PactNode
 from pactref_ros.nodes.inbox import Arrival, OrderedSubscriptions
-from pactref_ros.records import Utterance, loads_as
+from pactref_ros.records import Utterance, dumps, loads_as
 
 
 class DisfluencyNode(PactNode[DisfluencySettings]):
@@ -21,7 +22,8 @@ class DisfluencyNode(PactNode[DisfluencySettings]):
         self._filter = Taggers.of_model(self.settings.model).disfluency_filter(self.settings.lang)
         self._replies = Replies(self.settings.lang)
         self._counts = {"utterances": 0, "words": 0, "words removed": 0}
-        self._publish = self.record_publisher("speech/fluent")
+        fluent = self.publisher(String, "speech/fluent")
+        self._fluent: Backlog[String] = Backlog(self, fluent.get_subscription_count, fluent.publish)
         self._halt = self.publisher(Bool, "stop")
         OrderedSubscriptions(self, {"speech/heard": String, "text": String}, self._on_words)
 
@@ -40,7 +42,7 @@ class DisfluencyNode(PactNode[DisfluencySettings]):
 
     def _pass_on(self, utterance: Utterance) -> None:
         fluent = self._filter.clean(utterance)
-        self._publish(fluent)
+        self._fluent.put(String(data=dumps(fluent)))
         if fluent.final:
             self._counts["utterances"] += 1
             self._counts["words"] += len(fluent.words)

@@ -17,6 +17,7 @@ from pactref_ros.dialogue.ordering import Restart, Sequencer, TypedFirst
 from pactref_ros.dialogue.settings import DialogueSettings
 from pactref_ros.dialogue.topics import PLAIN_FEEDBACK, plain_feedback
 from pactref_ros.dialogue.trial import Trial
+from pactref_ros.nodes.backlog import Backlog
 from pactref_ros.nodes.base import ERROR, OK, WARN, Health, PactNode
 from pactref_ros.nodes.dialogue_topics import DialogueTopics
 from pactref_ros.nodes.inbox import Arrival, OrderedSubscriptions
@@ -61,7 +62,8 @@ class ResolverNode(PactNode[DialogueSettings]):
         self._replayed: Conversation | None = None
         self._sequencer, self._typed_first = Sequencer(), TypedFirst()
         self._out = DialogueTopics(self, self._model)
-        self._heard_stop = False
+        self._heard_stop = self._has_seen = False
+        self._early: Backlog[Input] = Backlog(self, lambda: self._has_seen, self._take_live)
         self.subscribe(Bool, "stop", self._on_stop)
         self.subscribe(String, "arm/state", self._on_arm_state, LATCHED)
         self.subscribe(String, "arm/failed", self._on_failed_take)
@@ -128,11 +130,18 @@ class ResolverNode(PactNode[DialogueSettings]):
                 settings = replace(self.settings, partner="")
                 self._replayed = open_conversation(self._model, settings)
             elif record.seq is None:
-                self.guarded(type(record).__name__.lower(), self._take_live, record)
+                take = self._see if isinstance(record, Scene) else self._early.put
+                self.guarded(type(record).__name__.lower(), take, record)
             else:
                 self.guarded(f"record {record.seq} of the bag", self._take_replayed, record)
                 if record.seq % _ACKNOWLEDGE_EVERY == 0:
                     self._out.progress(self._sequencer.next)
+
+    def _see(self, scene: Scene) -> None:
+        self._take_live(scene)
+        if scene.pieces and not self._has_seen:
+            self._has_seen = True
+            self.get_logger().info(f"ready: {len(scene.pieces)} pieces are on the table")
 
     def _take_live(self, record: Input) -> None:
         now, live = self.now(), self._live

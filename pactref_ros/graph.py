@@ -1,29 +1,19 @@
 """Which nodes run, with which parameters. The launch files and `pactref run` both read this."""
 
+import re
 import secrets
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-import msgspec
 from msgspec import Meta
 
 from pactref_ros.errors import UserError
+from pactref_ros.parameter_files import Parameters, defaults, read_parameters
 from pactref_ros.settings import S, Settings, build
 
 NAMESPACE = "pactref"
 BAD_SETUP = 2  # a node's exit status where starting it again would not help
 RESTART_DELAY = 0.5  # seconds before a node that crashed is started again
-
-# Where each node's settings are declared.
-NODE_SETTINGS = {
-    "asr": "pactref_ros.speech.settings:AsrSettings",
-    "disfluency": "pactref_ros.language.settings:DisfluencySettings",
-    "detector": "pactref_ros.vision.settings:DetectorSettings",
-    "resolver": "pactref_ros.dialogue.settings:DialogueSettings",
-    "arm": "pactref_ros.arm.settings:ArmSettings",
-    "table": "pactref_ros.sim.settings:TableSettings",
-    "recorder": "pactref_ros.bags.settings:RecorderSettings",
-}
 
 
 def _text(description: str) -> Meta:
@@ -39,6 +29,9 @@ class SharedSettings(Settings, frozen=True):
     params: Annotated[str, _text("A YAML file of parameters, read after those in config/.")] = ""
     namespace: Annotated[str, _text("Namespace of the nodes and topics.")] = NAMESPACE
     rqt: Annotated[bool, _text("Open the window with the scores.")] = False
+
+    def __post_init__(self) -> None:
+        check_namespace(self.namespace)
 
 
 class GraphSettings(SharedSettings, frozen=True):
@@ -66,34 +59,20 @@ class GraphSettings(SharedSettings, frozen=True):
     use_sim_time: Annotated[bool, _text("Take the time from `/clock`.")] = False
 
 
-Parameters = dict[str, str | bool | int | float]
-_ParameterFile = dict[str, dict[str, dict[str, object]]]
-
-
 class NodeSpec(NamedTuple):
     name: str
-    files: tuple[Path, ...]  # parameter files, later ones winning
-    parameters: Parameters  # and these win over all of them
+    parameters: Parameters  # those that differ from the defaults
 
     def settings(self, group: type[S]) -> S:
-        """As the node will have them, for files whose keys name it or are a wildcard."""
-        values: dict[str, object] = {}
-        for file in self.files:
-            try:
-                tables = msgspec.yaml.decode(file.read_text("utf-8-sig"), type=_ParameterFile)
-            except (msgspec.MsgspecError, UnicodeError) as error:
-                cause = " ".join(str(error).split())
-                raise UserError(f"{file} is not a ROS parameter file: {cause}") from None
-            for key, table in tables.items():
-                if key.rpartition("/")[2] in (self.name, "*", "**"):
-                    values |= table.get("ros__parameters", {})
-        given = values | self.parameters
-        return build(group, {k: v for k, v in given.items() if k in group.__struct_fields__})
+        fields = group.__struct_fields__
+        return build(group, {k: v for k, v in self.parameters.items() if k in fields})
 
 
 def live_graph(graph: GraphSettings) -> list[NodeSpec]:
     simulated = graph.camera == "sim"
     calibration = "sim" if simulated else graph.calibration
+    if simulated and graph.calibration not in ("", "sim"):
+        raise UserError("the simulated table has a calibration of its own: name a camera too")
     if graph.arm not in ("auto", "none") and not calibration:
         raise UserError("an arm needs a calibration: see `pactref calibrate --help`")
     if graph.arm in ("grbl", "trajectory") and simulated:
@@ -126,15 +105,22 @@ def live_graph(graph: GraphSettings) -> list[NodeSpec]:
 def replay_graph(graph: SharedSettings, recorded: Parameters) -> list[NodeSpec]:
     """No arm, and a resolver that keeps no pacts and is set up as `recorded`, unless told."""
     nodes = _dialogue_nodes(graph)
-    nodes["resolver"] = recorded | _given(nodes["resolver"])
-    nodes["disfluency"]["lang"] = nodes["resolver"].get("lang", "")
     nodes["resolver"]["remember"] = False
-    return _specs(nodes, graph, use_sim_time=True)
+    _, resolver = _specs(nodes, graph, True, recorded)
+    nodes["disfluency"]["lang"] = (defaults("resolver") | resolver.parameters)["lang"]
+    return _specs(nodes, graph, True, recorded)
 
 
 def replay_detector(graph: SharedSettings) -> NodeSpec:
     """For a bag's frames, which come as slowly as the replay does: silence is no fault here."""
     return _specs({"detector": {"camera": "topic", "timeout": 600.0}}, graph, True)[0]
+
+
+def check_namespace(namespace: str) -> None:
+    parts = namespace.strip("/").split("/") if namespace.strip("/") else []
+    if not all(re.fullmatch(r"[A-Za-z_]\w*", part, re.ASCII) for part in parts):
+        rule = "letters, digits and _, with no digit first"
+        raise UserError(f"{namespace!r} cannot be a ROS namespace: its parts are made of {rule}")
 
 
 def config_folder() -> Path:
@@ -154,22 +140,24 @@ def _dialogue_nodes(graph: SharedSettings) -> dict[str, Parameters]:
     }
 
 
-def _given(parameters: Parameters) -> Parameters:
-    return {name: value for name, value in parameters.items() if value != ""}
-
-
 def _specs(
-    nodes: dict[str, Parameters], graph: SharedSettings, use_sim_time: bool
+    nodes: dict[str, Parameters],
+    graph: SharedSettings,
+    use_sim_time: bool,
+    recorded: Parameters | None = None,
 ) -> list[NodeSpec]:
-    own = [Path(graph.params).expanduser().resolve()] if graph.params else []
-    if own and not own[0].is_file():
+    """config/ gives way to a bag's settings, those to the user's file, and that to arguments."""
+    file = Path(graph.params).expanduser()
+    if graph.params and not file.is_file():
         raise UserError(f"there is no parameter file {graph.params}")
-    clock = {"use_sim_time": True} if use_sim_time else {}
-    return [
-        NodeSpec(
-            name,
-            (config_folder() / f"{name}.yaml", *own),
-            {**_given(parameters), **clock},
-        )
-        for name, parameters in nodes.items()
-    ]
+    own = read_parameters(file, graph.namespace) if graph.params else {}
+    specs = []
+    for name, given in nodes.items():
+        values = read_parameters(config_folder() / f"{name}.yaml", graph.namespace).get(name, {})
+        values |= recorded if recorded and name == "resolver" else {}
+        values |= own.get(name, {})
+        values |= {key: value for key, value in given.items() if value != ""}
+        values |= {"use_sim_time": True} if use_sim_time else {}
+        usual = defaults(name)
+        specs.append(NodeSpec(name, {k: v for k, v in values.items() if v != usual[k]}))
+    return specs

@@ -1,11 +1,11 @@
 """Writes config/*.yaml and docs/parameters.md from the settings' declarations."""
 
 import json
-import pkgutil
 from pathlib import Path
 
 from pactref_ros.bags.settings import ReplaySettings
-from pactref_ros.graph import NODE_SETTINGS, GraphSettings
+from pactref_ros.graph import GraphSettings
+from pactref_ros.parameter_files import NODE_SETTINGS, settings_of
 from pactref_ros.settings import Setting, Settings, describe
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -13,14 +13,23 @@ INTRODUCTION = """# Launch arguments and parameters
 
 `scripts/write_config.py` writes this page and `config/*.yaml` from the declarations in the code.
 
-A node reads its file in `config/`, then the file given as `params:=FILE`, then the launch
-arguments. `pactref run` takes the same arguments as options: `--camera 0`. Every node also has
-`use_sim_time`, and `autostart`, which is false for a node that a lifecycle manager brings up.
+The first two tables are launch arguments; `pactref run` takes them as options: `--camera 0`. The
+others are the nodes' parameters. Set those in a file of your own, and give it as `params:=FILE`:
+
+```yaml
+/**/resolver:
+  ros__parameters:
+    learning: false
+```
+
+Launch arguments win over that file, and that file over `config/` and a bag's recorded settings. A
+misspelt name or a bad value is refused before anything starts. Every node also has `use_sim_time`,
+and `autostart`, which is false for a node that a lifecycle manager brings up.
 """
 
 
 def files() -> dict[Path, str]:
-    groups = {node: pkgutil.resolve_name(name) for node, name in NODE_SETTINGS.items()}
+    groups = {node: settings_of(node) for node in NODE_SETTINGS}
     tables = {"pactref.launch.py": GraphSettings, "replay.launch.py": ReplaySettings, **groups}
     page = INTRODUCTION + "".join(_table(title, group) for title, group in tables.items())
     configs = {ROOT / "config" / f"{node}.yaml": _yaml(node, g) for node, g in groups.items()}

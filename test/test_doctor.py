@@ -11,6 +11,11 @@ def test_each_fault_comes_with_its_cure(pactref, tmp_path):
     assert "--camera" in found["camera"]
 
 
+def test_it_takes_the_options_of_a_run(pactref):
+    found = verdicts(pactref("doctor", "--camera", "sim", "--speech", "text"))
+    assert "typed" in found["speech model"]
+
+
 def test_it_looks_through_the_camera_and_reads_the_users_parameters(pactref, real_data, tmp_path):
     params = tmp_path / "mine.yaml"
     params.write_text("/**:\n  ros__parameters:\n    lang: en\n")

@@ -1,7 +1,7 @@
 import argparse
 from contextlib import closing
 
-from pactref_ros.graph import NAMESPACE
+from pactref_ros.graph import NAMESPACE, check_namespace
 from pactref_ros.nodes.launcher import require_ros
 
 
@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     require_ros()
+    check_namespace(options.namespace)
     from pactref_ros.nodes.client import Client
     from pactref_ros.nodes.homing import home, release
 

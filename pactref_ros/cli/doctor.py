@@ -7,28 +7,18 @@ from pactref_ros.errors import UserError
 from pactref_ros.graph import GraphSettings, NodeSpec, live_graph
 from pactref_ros.nodes.launcher import require_ros
 from pactref_ros.settings import add_options, from_options
-from pactref_ros.speech.settings import AsrSettings
+from pactref_ros.speech.settings import MICROPHONE, AsrSettings
 from pactref_ros.vision.settings import DetectorSettings
 
-_OPTIONS = (
-    "lang",
-    "model",
-    "params",
-    "camera",
-    "microphone",
-    "speech_model",
-    "calibration",
-    "arm",
-    "port",
-)
 Check = Callable[[Mapping[str, NodeSpec]], str]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, GraphSettings, only=_OPTIONS)
+    add_options(parser, GraphSettings)
     parser.set_defaults(camera="0", speech="microphone")
     parser.epilog = (
-        "It checks the set-up that `pactref run` would start; here the camera defaults to 0."
+        "It checks the set-up that `pactref run` would start, but here the defaults are the "
+        "camera 0 and the microphone."
     )
 
 
@@ -74,12 +64,17 @@ def _model(nodes: Mapping[str, NodeSpec]) -> str:
 def _microphone(nodes: Mapping[str, NodeSpec]) -> str:
     from pactref_ros.speech.checks import check_microphone
 
-    return check_microphone(nodes["asr"].settings(AsrSettings))
+    settings = nodes["asr"].settings(AsrSettings) if "asr" in nodes else None
+    if settings is None or settings.source != MICROPHONE:
+        return "not opened: the words come from elsewhere"
+    return check_microphone(settings)
 
 
 def _speech_model(nodes: Mapping[str, NodeSpec]) -> str:
     from pactref_ros.speech.checks import check_model
 
+    if "asr" not in nodes:
+        return "none: the words are typed"
     return check_model(nodes["asr"].settings(AsrSettings))
 
 

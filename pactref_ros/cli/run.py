@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
         processes.start_graph(specs)
         if graph.rqt:
             processes.open_window()
-        _log.info("running %s; Ctrl-C ends them", ", ".join(processes.running))
+        _log.info("starting %s; Ctrl-C ends them", ", ".join(processes.running))
         try:
             while True:
                 time.sleep(RESTART_DELAY)

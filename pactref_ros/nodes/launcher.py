@@ -49,8 +49,7 @@ class Processes:
 
     def start_graph(self, specs: Iterable[NodeSpec], *ros_arguments: str) -> None:
         for spec in specs:
-            files = [word for file in spec.files for word in ("--params-file", str(file))]
-            self.start(spec.name, spec.parameters, *files, *ros_arguments)
+            self.start(spec.name, spec.parameters, *ros_arguments)
 
     def check(self) -> None:
         for node, process in self.running.items():
@@ -65,7 +64,7 @@ class Processes:
         processes = [*self.running.values(), *self._windows]
         self.running, self._windows = {}, []
         for process in processes:
-            process.send_signal(signal.SIGINT)
+            process.terminate()  # SIGINT would give a traceback in one that is still loading
         for process in processes:
             _reap(process)
 

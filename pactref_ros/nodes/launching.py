@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
 from pactref_ros.graph import BAD_SETUP, RESTART_DELAY, NodeSpec, SharedSettings
+from pactref_ros.parameter_files import NODE_SETTINGS, defaults
 from pactref_ros.settings import S, build, describe
 
 PACKAGE = "pactref_ros"
@@ -19,7 +20,8 @@ def description(group: type[S], actions: Callable[[S], Sequence[Any]]) -> Launch
 
     def start(context: LaunchContext) -> Sequence[Any]:
         given = context.launch_configurations
-        return actions(build(group, {name: given[name] for name in group.__struct_fields__}))
+        settings = build(group, {name: given[name] for name in group.__struct_fields__})
+        return [*_misplaced(context.argv, group.__struct_fields__), *actions(settings)]
 
     arguments = [
         DeclareLaunchArgument(
@@ -46,6 +48,16 @@ def nodes(specs: Sequence[NodeSpec], graph: SharedSettings) -> list[Node]:
     return actions
 
 
+def _misplaced(argv: Sequence[str], arguments: Sequence[str]) -> list[LogInfo]:
+    """No error, because they may be meant for a launch file that includes ours."""
+    others = {word.partition(":=")[0] for word in argv}.difference(arguments)
+    return [
+        LogInfo(msg=f"{name} is ignored here: set it for the {node} node in a file, params:=FILE")
+        for node in NODE_SETTINGS
+        for name in sorted(others.intersection(defaults(node)))
+    ]
+
+
 def _node(spec: NodeSpec, namespace: str) -> Node:
     # Without its type, a text such as "007" would be read as a number.
     values = {k: ParameterValue(v, value_type=type(v)) for k, v in spec.parameters.items()}
@@ -54,7 +66,7 @@ def _node(spec: NodeSpec, namespace: str) -> Node:
         executable=f"{spec.name}_node",
         name=spec.name,
         namespace=namespace,
-        parameters=[*map(str, spec.files), *([values] if values else [])],
+        parameters=[values] if values else [],
         output="screen",
         respawn=True,
         respawn_delay=RESTART_DELAY,

@@ -14,6 +14,7 @@ import pytest
 from std_msgs.msg import String
 
 from pactref_ros.bags.reader import Bag
+from pactref_ros.graph import BAD_SETUP
 
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="there is no `ros2` on PATH")
 LAUNCH = ["ros2", "launch", "pactref_ros"]
@@ -74,6 +75,25 @@ def test_a_node_that_cannot_start_ends_the_graph_with_its_reason(graph, command)
     )
     assert done.returncode != 0
     assert "is not a model" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["run", "--namespace=my-robot"], "cannot be a ROS namespace"),
+        (["arm", "release", "--namespace=2nd"], "cannot be a ROS namespace"),
+        (["run", "--calibration=table.json"], "name a camera"),
+    ],
+)
+def test_a_mistake_in_the_set_up_gets_one_line(graph, pactref, arguments, cause):
+    (line,) = pactref(*arguments, status=2).stderr.splitlines()
+    assert cause in line
+
+
+def test_a_node_whose_arguments_ros_refuses_is_not_started_again(graph):
+    graph.processes.start("disfluency", {}, "--params-file", "nowhere.yaml")
+    assert graph.processes.running["disfluency"].wait(60) == BAD_SETUP
+    assert "Traceback" not in graph.log()
 
 
 @needs_ros2

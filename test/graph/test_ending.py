@@ -1,4 +1,5 @@
 import signal
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,9 +23,10 @@ def test_nodes_leave_no_shared_memory_behind(graph):
 
 def test_a_burst_of_ctrl_c_ends_a_node(graph):
     graph.start(disfluency={})
-    node = graph.processes.running.pop("disfluency")
-    for _ in range(100_000):
+    node, give_up = graph.processes.running["disfluency"], time.monotonic() + 30
+    while node.poll() is None and time.monotonic() < give_up:
         node.send_signal(signal.SIGINT)
+        time.sleep(1e-5)
     # Python gives up its handlers as it exits, so a late signal may be what ends it.
-    assert node.wait(30) in (0, -signal.SIGINT)
+    assert node.poll() in (0, -signal.SIGINT)
     assert "Traceback" not in graph.log()

@@ -207,7 +207,7 @@ class Ranker:
             evidence = {"parts": {}, "words": [], "naming": bool(mention.said.terms)}
             memo = Memo(entry, None, heard)
             return Reading(text, dict.fromkeys(ids, 0.0), "ask", target, True, evidence, memo)
-        scored = self._scorer.score(entry, earlier, mention.lead)
+        scored = self._scorer.score(entry, earlier, mention.lead, allowed)
         probabilities = scored.probabilities(allowed)
         best = int(probabilities.argmax())
         scores = dict(zip(ids, probabilities.tolist(), strict=True))

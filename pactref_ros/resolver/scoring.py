@@ -99,7 +99,9 @@ class Scorer:
                 self._seen, self._looks, self._senses = seen, looks, {}
         return self._looks
 
-    def score(self, now: Entry, earlier: State, lead: frozenset[str]) -> Scored:
+    def score(
+        self, now: Entry, earlier: State, lead: frozenset[str], allowed: Mask | None = None
+    ) -> Scored:
         """`lead` holds the kinds of the words that came before the mention in its utterance."""
         said, looks = now.said, self.looks
         sense = self._sense(said)
@@ -154,7 +156,7 @@ class Scorer:
         elif "same" in said.marks and not said.terms:
             features[ROW["the same"]] = [earlier.target.get(piece, 0.0) for piece in looks.ids]
         if said.is_located() and self._positions().any_known:
-            self._locate(scored, now, earlier)
+            self._locate(scored, now, earlier, allowed)
         return scored
 
     def _sense(self, said: Description) -> Sense:
@@ -218,7 +220,7 @@ class Scorer:
             said.words, self.pacts, self._looks
         )
 
-    def _locate(self, scored: Scored, now: Entry, earlier: State) -> None:
+    def _locate(self, scored: Scored, now: Entry, earlier: State, allowed: Mask | None) -> None:
         landmarks = []
         for relation in now.said.relations:
             asides = [self._aside(landmark, now, earlier) for landmark in relation.landmarks]
@@ -227,7 +229,8 @@ class Scorer:
             if not relation.landmarks and (shown := self._shown(earlier)).any():
                 beliefs = [shown]
             landmarks.append(beliefs)
-        rows, narrowing = space.evidence(self._positions(), now.said, scored.literal(), landmarks)
+        layout = self._positions()
+        rows, narrowing = space.evidence(layout, now.said, scored.literal(), landmarks, allowed)
         scored.features[SPACE] = rows
         scored.features[:_HISTORY] *= _HISTORY_WHEN_LOCATED
         scored.settled = []

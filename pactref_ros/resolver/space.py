@@ -31,15 +31,22 @@ _UNLIKELY = 0.003  # a speaker's relation is wrong, or the landmark missed, abou
 
 
 def evidence(
-    layout: Layout, said: Description, fit: Vector, landmarks: list[list[Vector]]
+    layout: Layout,
+    said: Description,
+    fit: Vector,
+    landmarks: list[list[Vector]],
+    allowed: Mask | None,
 ) -> tuple[Vector, Vector]:
     """Rows of FEATURES, and how far each piece lies where the words say (0-1).
 
     `fit` is how well the other words fit. `landmarks` holds, for each relation, the probabilities
-    of each of its landmarks.
+    of each of its landmarks. Where only some pieces are `allowed`, places are read among those.
     """
     rows = np.zeros((len(FEATURES), len(fit)))
-    points = layout.centred
+    points, among = layout.centred, layout.known
+    if allowed is not None and (among & allowed).any():
+        among = among & allowed
+        points = _recentred(points, among) * layout.known[:, None]
     heading = _heading(said.places)
     for axis in np.flatnonzero(heading):
         reach = heading[axis] * points[:, axis]
@@ -47,9 +54,10 @@ def evidence(
         rows[_ALONG] += reach
     if "middle" in said.places:  # in "top middle" only the other axis is in the middle
         is_free = _heading(said.places + (said.extremes if said.rank == 1 else [])) == 0
-        rows[_ACROSS : _MIDWAY + 1] = _centrality(points).T * is_free[:, None]
+        within = points if among.sum() > 2 else layout.centred  # two pieces have no middle one
+        rows[_ACROSS : _MIDWAY + 1] = _centrality(within).T * is_free[:, None]
     if "corner" in said.places or "edge" in said.places:
-        outward = _outwardness(points, "corner" in said.places)
+        outward = _outwardness(layout.centred, "corner" in said.places)
         rows[_OUTER] = rows[_ALONG] if heading.any() else outward
     for name in set(said.avoided):
         rows[_HALF] -= 3 * _membership(points, name)
@@ -59,7 +67,7 @@ def evidence(
         elif beliefs:
             rows[_ADJACENT : _BEARING + 1] += _related(layout, relation, beliefs)
     located = fit * np.exp(_LITERAL @ rows)
-    contenders = layout.known & (located >= _FITTING * located[layout.known].max())
+    contenders = among & (located >= _FITTING * located[among].max())
     if heading.any():
         rows[_FAR if "far" in said.marks else _BEHIND] = _lag(points @ heading, contenders, 1)
     if said.extremes and said.rank > 1:  # "the second in the bottom row" counts that row alone
@@ -67,6 +75,12 @@ def evidence(
     if said.extremes:
         rows[_EXTREME] = _lag(points @ _heading(said.extremes), contenders, said.rank)
     return rows, np.exp(_LITERAL @ rows)
+
+
+def _recentred(points: Vector, among: Mask) -> Vector:
+    """Both axes are stretched alike, so that pieces in a row still have no top and no bottom."""
+    low, high = points[among].min(0), points[among].max(0)
+    return (points - (low + high) / 2) * 2 / max((high - low).max(), _LEVEL)
 
 
 def _heading(places: list[str]) -> Vector:

@@ -1,12 +1,25 @@
 """A dialogue with the robot, without ROS."""
 
+import pytest
+
 from pactref_ros.arm.commands import Command
-from pactref_ros.dialogue.behaviour import Behaviour, Guess, Pick, Say
+from pactref_ros.dialogue.behaviour import Behaviour, Guess, Say
 from pactref_ros.dialogue.floor import Goal, Halt
 from pactref_ros.dialogue.offline import open_conversation
+from pactref_ros.dialogue.picks import Pick
 from pactref_ros.dialogue.settings import DialogueSettings
 from pactref_ros.records import Feedback, Piece, Pose, Resolution, Scene, Utterance
 from pactref_ros.resolver.model import Model
+
+CROSS = {"en": "the red cross", "de": "das rote kreuz"}
+YES = {"en": "yes", "de": "ja"}
+
+
+def each(**texts):
+    return pytest.mark.parametrize(
+        ("lang", "words"),
+        [(lang, one) for lang, some in texts.items() for one in some.split("; ")],
+    )
 
 
 def piece(name, colour, x, y):
@@ -55,7 +68,7 @@ class Talk:
 
     def send(self, record):
         for output in self.conversation.stream(record):
-            if isinstance(output, Goal | Halt):
+            if isinstance(output, Goal):
                 self.acts += self.behaviour.follow(output, self.now)
             if isinstance(output, Halt):
                 self.halts.append(output.on)

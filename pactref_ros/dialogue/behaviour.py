@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from pactref_ros.arm.commands import Command
 from pactref_ros.dialogue.conversation import Conversation
-from pactref_ros.dialogue.floor import Goal, Halt
+from pactref_ros.dialogue.floor import Goal
 from pactref_ros.dialogue.free_spot import free_spot, landed
+from pactref_ros.dialogue.picks import Pick, Picks
 from pactref_ros.dialogue.placement import Place
 from pactref_ros.dialogue.questions import Questions
 from pactref_ros.dialogue.trial import Trial
@@ -15,18 +16,12 @@ from pactref_ros.records import Piece, Pose
 _SLOWEST = 0.2  # share of the top speed, so that the arm still arrives when in great doubt
 _CONFIRMED_HOVER = 0.3  # seconds
 _CARRYING = 60.0  # seconds for which a taken piece's place is kept free for it
-_PICK_PATIENCE = 5.0  # seconds that a pick waits for a clear view of its piece
 
 
 @dataclass(frozen=True)
 class Guess:
     piece: str  # empty to withdraw it
     pose: Pose | None = None
-
-
-@dataclass(frozen=True)
-class Pick:
-    pose: Pose
 
 
 @dataclass(frozen=True)
@@ -43,8 +38,6 @@ class _Errand:
     piece: str
     id: str
     last: Command | None = None
-    taken_at: float = 0.0
-    pick_at: float | None = None
     wish: tuple[Place | None, str | None] | None = None  # what the last take was asked for
 
 
@@ -56,18 +49,15 @@ class Behaviour:
         self._taken: _Errand | None = None
         self._landings: dict[str, tuple[float, Piece]] = {}
         self._asked = ""
-        self._seen_at: float | None = None
-        self.halted = False
+        self._picks = Picks(conversation)
+        self._picking: list[_Errand] = []
 
     def saw_scene(self, now: float) -> Iterator[Act]:
-        self._seen_at = now
+        self._picks.seen_at = now
         return self.tick(now)
 
-    def follow(self, output: Goal | Halt, now: float) -> Iterator[Act]:
-        if isinstance(output, Halt):
-            self.halted = output.on
-            return
-        trial = output.trial
+    def follow(self, goal: Goal, now: float) -> Iterator[Act]:
+        trial = goal.trial
         if trial is None:
             yield from self._let_go(now)
             return
@@ -88,23 +78,13 @@ class Behaviour:
         yield Say(self._questions.phrases.take_failed)
 
     def tick(self, now: float) -> Iterator[Act]:
-        """Publishes a pick once its piece is in clear view."""
-        errand = self._taken
-        if errand is None or errand.pick_at is None:
-            return
-        if now < errand.taken_at:  # time has jumped back
-            errand.pick_at = None
-        if errand.pick_at is None or now < errand.pick_at:
-            return
-        if self.halted and now - errand.taken_at < self._conversation.settings.feedback_window:
-            errand.pick_at = now
-        piece = self._fresh(errand.piece, now)
-        if now > errand.pick_at + _PICK_PATIENCE:
-            errand.pick_at = None
-        elif piece and piece.visible and not (self.halted or self._conversation.scene.hand):
-            errand.pick_at = None
-            if piece.pose:
-                yield Pick(piece.pose)
+        """Publishes each pick once its piece is in clear view."""
+        self._picking = [errand for errand in self._picking if errand.id in self._picks]
+        for errand in self._picking:
+            # Feedback can reach a confirmed piece when the talk has moved on to the next.
+            if errand.wish and errand.wish[1] not in (None, errand.trial.confirmed):
+                yield from self._cancel(errand, now)
+        yield from self._picks.due(now)
 
     def _ask(self, trial: Trial, piece: str | None) -> Iterator[Act]:
         choice, scene = trial.choice, self._conversation.scene
@@ -123,7 +103,7 @@ class Behaviour:
 
     def _pursue(self, trial: Trial, piece: str, now: float) -> Iterator[Act]:
         settings, choice, errand = self._conversation.settings, trial.choice, self._errand
-        seen = self._fresh(piece, now)
+        seen = self._picks.in_view(piece, now)
         if errand is None or (errand.trial, errand.piece) != (trial, piece):
             if self._taken and (self._taken.trial, self._taken.piece) == (trial, piece):
                 return  # one confirmation, one pick
@@ -138,6 +118,7 @@ class Behaviour:
         if seen is None:
             if sure and errand is not self._taken:
                 yield Say(self._questions.phrases.not_seen)
+                self._picks.not_seen(piece, now)
                 self._taken = errand
             return
         speed = 1.0 if sure else min(1.0, max(_SLOWEST, choice.reading.scores.get(piece, 0.0)))
@@ -162,8 +143,9 @@ class Behaviour:
         on_their_way = [lying for _, lying in self._landings.values()]
         spot = free_spot(self._conversation.scene, piece, trial.place, default, on_their_way)
         if first:
-            self._taken, errand.taken_at = errand, now
-            errand.pick_at = now if trial.confirmed else now + hover
+            self._taken = errand
+            self._picking.append(errand)
+            self._picks.add(errand.id, piece.id, now, now if trial.confirmed else now + hover)
         if spot is not None:
             self._landings[piece.id] = (now, landed(piece, spot))
             errand.last = Command("take", now, errand.id, piece.id, speed, hover, spot)
@@ -179,16 +161,12 @@ class Behaviour:
         self._errand = None
 
     def _cancel(self, errand: _Errand, now: float) -> Iterator[Act]:
-        errand.pick_at = None
-        if errand is self._taken:
+        unpicked = errand.id in self._picks
+        if errand is self._taken or unpicked:
             self._landings.pop(errand.piece, None)
-        if errand is self._taken and errand.trial.confirmed != errand.piece:
+        self._picks.give_up(errand.id, "the request was withdrawn")
+        # Where a no turns out to be misheard, the confirmation is still owed its pick.
+        if errand is self._taken and (unpicked or errand.trial.confirmed != errand.piece):
             self._taken = None
         if errand.last:
             yield Command("cancel", now, errand.id)
-
-    def _fresh(self, piece: str, now: float) -> Piece | None:
-        timeout = self._conversation.settings.scene_timeout
-        if self._seen_at is None or not 0 <= now - self._seen_at <= timeout:
-            return None
-        return next((p for p in self._conversation.scene.pieces if p.id == piece), None)

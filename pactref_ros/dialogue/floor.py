@@ -35,7 +35,7 @@ class Floor:
         self.ledger = Ledger()
         self.scene = Scene(())
         self.now: float | None = None
-        self.halted = False  # by a spoken stop
+        self.halted = False  # by a spoken stop, or by whoever sets this
         self.clear()
 
     def clear(self) -> None:

@@ -11,9 +11,10 @@ from std_msgs.msg import Bool, Float32MultiArray, MultiArrayDimension, String, U
 
 from pactref_ros import records
 from pactref_ros.dialogue import report, topics
-from pactref_ros.dialogue.behaviour import Act, Guess, Pick, Say
+from pactref_ros.dialogue.behaviour import Act, Guess, Say
 from pactref_ros.dialogue.conversation import Conversation
 from pactref_ros.dialogue.floor import Halt, Output
+from pactref_ros.dialogue.picks import Pick
 from pactref_ros.dialogue.trial import Trial
 from pactref_ros.nodes.base import PactNode
 from pactref_ros.nodes.qos import LATCHED
@@ -55,8 +56,7 @@ class DialogueTopics:
                 if act.pose and scene.frame:
                     self._chosen_pose.publish(self._stamped(act.pose, scene.frame))
             elif isinstance(act, Pick):
-                if scene.frame:
-                    self._pick.publish(self._stamped(act.pose, scene.frame))
+                self._pick.publish(self._stamped(act.pose, act.frame))
             elif isinstance(act, Say):
                 self._say.publish(String(data=act.text))
             else:

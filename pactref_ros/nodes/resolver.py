@@ -11,7 +11,7 @@ from pactref_ros.arm.commands import Command
 from pactref_ros.arm.interlocks import STOPPED_STATE
 from pactref_ros.dialogue.behaviour import Behaviour, Guess
 from pactref_ros.dialogue.conversation import Conversation
-from pactref_ros.dialogue.floor import Goal, Halt
+from pactref_ros.dialogue.floor import Goal
 from pactref_ros.dialogue.offline import open_conversation, store_of
 from pactref_ros.dialogue.ordering import Restart, Sequencer, TypedFirst
 from pactref_ros.dialogue.settings import DialogueSettings
@@ -98,12 +98,12 @@ class ResolverNode(PactNode[DialogueSettings]):
             self._typed_first.typed(time.monotonic())
 
     def _on_stop(self, message: Bool) -> None:
-        self._behaviour.halted, self._heard_stop = message.data, True
+        self._live.halted, self._heard_stop = message.data, True
 
     def _on_arm_state(self, message: String) -> None:
         """The arm remembers a stop from before this node started."""
         if message.data == STOPPED_STATE and not self._heard_stop:
-            self._behaviour.halted = True
+            self._live.halted = True
 
     def _on_failed_take(self, message: String) -> None:
         self._out.act(self._behaviour.take_failed(message.data), self._live.scene)
@@ -118,7 +118,7 @@ class ResolverNode(PactNode[DialogueSettings]):
         self._each(self._sequencer.tick(time.monotonic()))
         self._each(self._typed_first.tick(time.monotonic()))
         now = self.now()
-        alive = Command("alive", now, stopped=self._behaviour.halted)
+        alive = Command("alive", now, stopped=self._live.halted)
         self._out.act([alive, *self._behaviour.tick(now)], self._live.scene)
         self._out.open_journal(self._live)
         if self._replayed:
@@ -153,7 +153,7 @@ class ResolverNode(PactNode[DialogueSettings]):
         before = live.scene
         try:
             for output in live.stream(record):
-                if isinstance(output, Goal | Halt):
+                if isinstance(output, Goal):
                     self._out.act(self._behaviour.follow(output, now), live.scene)
                 self._out.show(output, live)
         finally:

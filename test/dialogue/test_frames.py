@@ -1,21 +1,10 @@
 """Prohibitions and namings: sentences that speak of a piece and do not ask for it."""
 
 import pytest
-from talk import Talk
+from talk import CROSS, YES, Talk, each
 
 from pactref_ros.dialogue.frames import Frames
 from pactref_ros.errors import UserError
-
-CROSS = {"en": "the red cross", "de": "das rote kreuz"}
-YES = {"en": "yes", "de": "ja"}
-
-
-def each(**texts):
-    return pytest.mark.parametrize(
-        ("lang", "words"),
-        [(lang, one) for lang, some in texts.items() for one in some.split("; ")],
-    )
-
 
 prohibitions = each(
     en="leave the red one alone; don't touch the cross; never take the red one; the cross stays; "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from pactref_ros.dialogue.answers import after_yes, open_to_reply, parts_of
 from pactref_ros.dialogue.floor import Floor, Goal, Halt, Output, within
 from pactref_ros.dialogue.interpreter import Parts, target_of
 from pactref_ros.dialogue.ledger import Turn
@@ -10,7 +11,6 @@ from pactref_ros.dialogue.trial import Choice, Name, Trial, best_piece
 from pactref_ros.records import Utterance
 from pactref_ros.resolver.interface import Reading
 
-_AFTERTHOUGHT = 5.0  # seconds after a yes in which a no undoes it, or a bare place belongs to it
 _REPAIR_DEPTH = 3
 
 
@@ -23,62 +23,36 @@ def take_utterance(floor: Floor, name: str, utterance: Utterance) -> Iterator[Ou
         standing = floor.current.choice if floor.current else None
         turn = floor.ledger.open(Turn(name, utterance, standing, floor.now))
     turn.utterance = utterance
-    parts = _parts(floor, turn)
+    parts = parts_of(floor, turn)
     if parts.halts:
         floor.halted = True
         yield Halt(True)
-    elif parts.reply == "go" and utterance.final and not parts.request.text:
+    elif parts.resumes and utterance.final:
         yield Halt(False)
         if floor.halted and turn.answers:
             turn.answers.time = floor.now  # the robot is about to show this choice again
         floor.halted = False
     if parts.reply in ("no", "cancel"):
         yield Goal(None)
+    if parts.reply == "cancel" and utterance.final and turn.answers and after_yes(turn):
+        yield from _undo_yes(floor, turn.answers.trial)
     yield from _resolve(floor, turn, parts)
     if utterance.final:
         floor.last_turn = turn
 
 
-def _parts(floor: Floor, turn: Turn) -> Parts:
-    parts = floor.interpreter.split(turn.utterance)
-    asked = _open_to_reply(floor, turn, "no") if parts.reply == "no" else None
-    request = floor.interpreter.with_noun(parts.request, asked)
-    if request is not parts.request:
-        parts = replace(parts, request=request)
-    if turn.answers is None:
-        return parts
-    if parts.forbidden is not None:
-        return _with_prohibition(parts, turn.answers)
-    return _with_bare_place(parts, turn, turn.answers) if parts.bare_place else parts
-
-
-def _with_prohibition(parts: Parts, standing: Choice) -> Parts:
-    """To forbid the chosen piece refuses a guess, and withdraws a request that was clear."""
-    is_open = standing.trial.confirmed is None
-    forbids_all = is_open and parts.request.final and not parts.forbidden
-    if not (forbids_all or parts.may_forbid(standing.trial.confirmed or standing.piece or "")):
-        return parts
-    moves_it = parts.instruction and not parts.request.text  # "don't put it left, put it right"
-    if parts.reply == "no" or moves_it:
-        return parts
-    guessed = is_open and standing.reading.action == "ask" and not forbids_all
-    return replace(parts, reply="no" if guessed else "cancel")
-
-
-def _with_bare_place(parts: Parts, turn: Turn, standing: Choice) -> Parts:
-    """A bare "top left" says where to put the piece, or which piece, by what went before."""
-    trial = standing.trial
-    other_place = parts.reply == "no" and trial.place is not None
-    if other_place or parts.reply == "yes" or (parts.reply is None and _after_yes(turn)):
-        return replace(parts.as_place(), reply=None if other_place else parts.reply)
-    in_doubt = trial.confirmed is None and standing.reading.action == "ask"
-    return parts.as_mention() if in_doubt or parts.reply == "no" else parts
+def _undo_yes(floor: Floor, trial: Trial) -> Iterator[Trial]:
+    trial.retract(trial.confirmed_by)
+    trial.said_yes = False
+    yield from floor.settle(trial)
 
 
 def _resolve(floor: Floor, turn: Turn, parts: Parts) -> Iterator[Output]:
     final, no = turn.utterance.final, parts.reply == "no"
-    asked = None if turn.utterance.mention else _open_to_reply(floor, turn, parts.reply)
+    asked = None if turn.utterance.mention else open_to_reply(floor, turn, parts.reply)
     readings, inherited = _read(floor, turn, parts, asked)
+    if parts.ambiguous:
+        readings = tuple(replace(reading, action="ask") for reading in readings)
     refused = asked if no and inherited else None
     target = target_of(readings)
     place, landmarks = floor.interpreter.place(parts)
@@ -106,6 +80,7 @@ def _resolve(floor: Floor, turn: Turn, parts: Parts) -> Iterator[Output]:
         turn.choice.trial.inherited = inherited | parts.barred
         turn.choice.trial.name = Name(parts.name) if parts.name else None
     elif final and refused:
+        refused.trial.inherited |= parts.barred
         turn.choice = floor.next_guess(turn, refused.trial)
     turn.resolution = floor.announce(turn, turn.choice, mentions)
     if final and mentions:
@@ -149,22 +124,6 @@ def _read(
         if not any(reading.nothing_fits for reading in plain):
             return plain, frozenset()
     return readings, refused
-
-
-def _open_to_reply(floor: Floor, turn: Turn, reply: str | None) -> Choice | None:
-    """The choice that this utterance can answer, if one is recent enough."""
-    choice = turn.answers
-    if choice is None or not within(floor.settings.reply_window, choice.time, turn.started):
-        return None
-    return (
-        choice if choice.trial.confirmed is None or (reply == "no" and _after_yes(turn)) else None
-    )
-
-
-def _after_yes(turn: Turn) -> bool:
-    """A moment ago, a spoken yes confirmed the standing choice."""
-    trial = turn.answers.trial if turn.answers else None
-    return bool(trial and trial.said_yes and within(_AFTERTHOUGHT, trial.answered, turn.started))
 
 
 def _repaired(asked: Choice | None, refused: bool) -> tuple[Trial, ...]:

@@ -1,4 +1,4 @@
-"""Takes one utterance apart: a reply, a request, a place, a prohibition, a new name."""
+"""Takes one utterance apart: a reply, a request, a place, a prohibition, a denial, a name."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence, Set
@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from pactref_ros.dialogue.denials import Denial, Denials, may_deny
 from pactref_ros.dialogue.frames import Frames, Prohibited
+from pactref_ros.dialogue.hints import Hints
 from pactref_ros.dialogue.placement import Instruction, Place, Placements
 from pactref_ros.dialogue.trial import Choice, best_piece
 from pactref_ros.language import contrasts
@@ -27,9 +29,12 @@ class Parts:
     instruction: Instruction | None = None
     bare_place: Instruction | None = None  # the request, if it may be nothing but a place
     halts: bool = False
+    resumes: bool = False
     moves_on: bool = False  # the request is a new sentence after the reply
     forbidden: tuple[Reading, ...] | None = None  # what a prohibition mentions of this table
     name: Reading | None = None  # what the piece is to be called from now on
+    denial: Denial | None = None  # still part of the request
+    ambiguous: bool = False  # the words can be heard as asking for either of two pieces
 
     @property
     def barred(self) -> frozenset[str]:
@@ -45,10 +50,11 @@ class Parts:
             for reading in self.forbidden or ()
         )
 
+    def saying(self, text: str) -> "Parts":
+        return dataclasses.replace(self, request=_saying(self.request, text))
+
     def as_place(self) -> "Parts":
-        return dataclasses.replace(
-            self, request=_saying(self.request, ""), instruction=self.bare_place
-        )
+        return dataclasses.replace(self.saying(""), instruction=self.bare_place)
 
     def as_mention(self) -> "Parts":
         if self.bare_place and self.bare_place.landmark:
@@ -63,6 +69,7 @@ class Interpreter:
         self._placements = Placements(lang)
         self._frames = Frames(lang)
         self._lexicon = lexicon_of(lang)
+        self.denials, self.hints = Denials(lang), Hints(lang)
 
     def split(self, utterance: Utterance) -> Parts:
         if utterance.mention:
@@ -75,6 +82,12 @@ class Interpreter:
             for other in utterance.alternatives
         )
         return dataclasses.replace(parts, request=replace(parts.request, alternatives=alternatives))
+
+    def without(self, parts: Parts, denial: Denial, standing: Choice | None) -> Parts:
+        words = _saying(parts.request, denial.piece)
+        read = self.read_answer(words, standing.reading, set()) if standing else self.read(words)
+        denied = tuple(_aside(reading) for reading in read if not reading.nothing_fits)
+        return dataclasses.replace(parts.saying(denial.rest), forbidden=denied, bare_place=None)
 
     def with_noun(self, request: Utterance, refused: Choice | None) -> Utterance:
         """Makes "the red cross, no, the blue one" ask for the blue cross, if there is one.
@@ -141,9 +154,9 @@ class Interpreter:
         if halts and self._replies.refuses(utterance.text):
             reply = "no"
         forbidden = None
-        prohibited = self._frames.prohibited(utterance.text) if rest else None
-        # "Don't take it" is a reply, and "don't take that cross" only begins like one.
-        if prohibited and not (reply in ("no", "cancel") and prohibited.is_pronoun):
+        prohibited = self._frames.prohibited(utterance.text) if rest or reply == "no" else None
+        # "Leave it" is a reply, and "leave it alone" only begins like one.
+        if prohibited and not (reply == "cancel" and prohibited.is_pronoun):
             rest = self._replies.split(prohibited.rest).rest
             forbidden = tuple(self._forbidden(utterance, prohibited))
         name = None
@@ -152,15 +165,19 @@ class Interpreter:
             name = target_of(self.read(replace(_saying(utterance, named.name), mention=True)))
         said = self._instruction(utterance, rest)
         untouched = rest and not (reply or said or prohibited or named)
+        request = said.piece if said else rest
+        is_deniable = not prohibited and may_deny(utterance)
         return Parts(
             reply,
-            utterance if untouched else _saying(utterance, said.piece if said else rest),
+            utterance if untouched else _saying(utterance, request),
             said,
             None if said else self._placements.bare_place(rest),
             halts,
+            reply == "go" and not request,
             self._replies.moves_on(rest),
             forbidden,
             name,
+            self.denials.find(request, utterance.text) if is_deniable else None,
         )
 
     def _instruction(self, utterance: Utterance, text: str) -> Instruction | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import compress, repeat
+from itertools import accumulate, compress, repeat
 from operator import eq
 
 import numpy as np
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pactref_ros.errors import UserError
 from pactref_ros.language import contrasts, repairs
 from pactref_ros.language.incremental import Incremental, shared_start
-from pactref_ros.language.lexicon import LONGEST_PHRASE, Cue, Lexicon
+from pactref_ros.language.lexicon import LONGEST_PHRASE, Cue, Lexicon, bits
 from pactref_ros.language.network import Network
 from pactref_ros.language.words import fold, tokenize
 from pactref_ros.records import MAX_WORDS, Tag, Utterance, Word
@@ -19,6 +19,7 @@ from pactref_ros.records import MAX_WORDS, Tag, Utterance, Word
 _CLEAR = 0.55  # the threshold within text that is known to be one expression
 _CERTAIN = 0.8
 _TALK_SHARE = 0.75
+_NEGATION = bits("negation")
 
 # What a word shows: each tag that it gives, with how many words back that tag goes.
 _Retags = tuple[tuple[int, Tag], ...]
@@ -62,6 +63,7 @@ class DisfluencyFilter:
             raise UserError(f"an utterance may have at most {MAX_WORDS} words")
         tagger = partial(self.tag, clear_only=utterance.mention)
         tags = tagger(heard)
+        fluent = fluent_text(self._with_commas(heard, utterance.text), tags)
         untouched = utterance.mention and all(tag == "fluent" for tag in tags)
         alternatives = []
         for alternative in utterance.alternatives:
@@ -69,10 +71,22 @@ class DisfluencyFilter:
             alternatives.append(replace(alternative, text=fluent_text(words, tagger(words))))
         return replace(
             utterance,
-            text=utterance.text if untouched else fluent_text(heard, tags),
+            text=utterance.text if untouched else fluent,
             words=_timed(heard, tags, utterance.words) or self._untimed(heard, tags),
             alternatives=tuple(alternatives),
         )
+
+    def _with_commas(self, heard: list[str], text: str) -> list[str]:
+        """Only the comma tells "das U nicht, das Kreuz" from "das U, nicht das Kreuz"."""
+        if "," not in text:
+            return heard
+        words, classes = list(heard), self._lexicon.classes
+        for end in set(accumulate(len(tokenize(part)) for part in text.split(",")[:-1])) - {0}:
+            if end < len(heard) and any(
+                classes(fold(heard[n])) & _NEGATION for n in (end - 1, end)
+            ):
+                words[end - 1] += ","
+        return words
 
     def _untimed(self, heard: list[str], tags: list[Tag]) -> tuple[Word, ...]:
         old_heard, old_tags, old_words = self._last

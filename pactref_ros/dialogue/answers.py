@@ -21,7 +21,7 @@ def parts_of(floor: Floor, turn: Turn) -> Parts:
         parts = _with_hint(floor, turn, parts, asked)
     refusable, deniable = open_to_reply(floor, turn, "no"), _deniable(floor, turn, parts)
     if parts.denial:
-        parts = _with_denial(floor, parts, parts.denial, deniable)
+        parts = _with_denial(floor, turn, parts, parts.denial, deniable)
     elif standing and parts.forbidden is not None:
         parts = _with_prohibition(floor, parts, standing)
     if deniable and parts.forbidden is None and refusable:
@@ -81,7 +81,9 @@ def _with_hint(floor: Floor, turn: Turn, parts: Parts, asked: Choice) -> Parts:
     return parts
 
 
-def _with_denial(floor: Floor, parts: Parts, denial: Denial, standing: Choice | None) -> Parts:
+def _with_denial(
+    floor: Floor, turn: Turn, parts: Parts, denial: Denial, standing: Choice | None
+) -> Parts:
     """To deny the chosen piece is a no. Any other piece is at least not asked for."""
     for heard in filter(None, (denial, denial.otherwise)):
         without = floor.interpreter.without(parts, heard, standing)
@@ -93,6 +95,8 @@ def _with_denial(floor: Floor, parts: Parts, denial: Denial, standing: Choice | 
             if again and again.action == "take" and best_piece(again) == _piece_of(standing):
                 without = without.saying("")
             return replace(parts if is_broad else without, reply=reply, ambiguous=heard != denial)
+    if standing and not denial.rest and floor.interpreter.denials.points_first(turn.utterance):
+        return replace(parts.saying(denial.piece), reply="no", denial=None)
     may_go_on = denial.trails and not parts.request.final  # "das Kreuz ist falsch", "rum"
     if denial.excludes or may_go_on or not without.forbidden:
         return replace(parts, ambiguous=denial.otherwise is not None)

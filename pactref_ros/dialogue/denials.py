@@ -111,6 +111,16 @@ class Denials:
         negations = {words[at] for at in self._negations(words)}
         return bool(negations) and not negations <= set(fold_phrase(mention)) - self._wrong
 
+    def points_first(self, utterance: Utterance) -> bool:
+        """In "nicht das, das U" the filter has taken the first "das" for a stutter."""
+        words = [word for word in utterance.words[-_WINDOW:] if word.tag != "filler"]
+        return any(
+            fold(negation.text) in self._negative
+            and (word.tag, again.tag) == ("repaired", "fluent")
+            and {word.text, again.text} <= self._pointing
+            for negation, word, again in zip(words, words[1:], words[2:], strict=False)
+        )
+
     def _negations(self, words: list[str]) -> set[int]:
         if self._negative.isdisjoint(words):
             return set()

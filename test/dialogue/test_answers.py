@@ -10,10 +10,11 @@ rejections = each(
     "I didn't want that one; no, the cross is wrong; that's not the one I meant; not the cross; "
     "you picked the wrong one; the cross at the top isn't it; the cross doesn't help me; "
     "the cross? that's wrong; yeah the cross wasn't it; certainly not; "
-    "the cross was the wrong choice; I haven't asked for a cross",
+    "the cross was the wrong choice; I haven't asked for a cross; absolutely not; of course not; "
+    "not at all",
     de="das Kreuz ist falsch; das Kreuz meinte ich nicht; ich meinte nicht das Kreuz; "
     "das wollte ich nicht; das Kreuz nicht; ich habe kein Kreuz gesagt; das ist nicht das Kreuz; "
-    "das Kreuz hilft mir nicht; ich habe nicht rot gesagt",
+    "das Kreuz hilft mir nicht; ich habe nicht rot gesagt; natürlich nicht; keinesfalls",
 )
 
 
@@ -34,7 +35,8 @@ def test_a_rejection_is_a_no(lang, words):
     de="das Kreuz nicht, das U; das Kreuz nicht das U; das U nicht das Kreuz; "
     "das wollte ich nicht das U; das Kreuz doch nicht lieber das U; "
     "das ist das Kreuz, ich will das U; das gelbe meinte ich, nicht das rote; "
-    "das gelbe meinte ich nicht das rote",
+    "das gelbe meinte ich nicht das rote; nicht das, das U; nicht das das gelbe; "
+    "nein, nicht das, äh, das U; nicht den, den gelben",
 )
 def test_a_rejection_may_say_which_piece_was_meant(lang, words):
     talk = Talk(lang)
@@ -62,6 +64,13 @@ def test_a_negation_of_something_else_refuses_nothing(lang, words):
 @each(en="the cross is wrong; I didn't mean the cross", de="das Kreuz meinte ich nicht")
 def test_a_denial_out_of_the_blue_asks_for_no_piece(lang, words):
     assert Talk(lang).say(words).piece is None
+
+
+def test_a_stutter_in_the_denial_of_the_shown_piece_asks_for_no_piece():
+    talk = Talk("de")
+    talk.say(CROSS["de"])
+    assert talk.say("nicht das das Kreuz").piece != "X"
+    assert talk.lessons == ["das rote kreuz is not X"]
 
 
 def test_a_name_that_nothing_fits_can_be_denied():

@@ -55,7 +55,9 @@ def soak(hours):
         processes = stack.enter_context(closing(Processes("pactref")))
         shared = {"lang": "en", "use_sim_time": True}
         processes.start("disfluency", shared)
-        processes.start("resolver", {**shared, "partner": "anna", "store": str(store)})
+        # There is one scene a period, and it may arrive just before the clock moves on.
+        resolver = {"partner": "anna", "store": str(store), "scene_timeout": 2 * PERIOD}
+        processes.start("resolver", {**shared, **resolver})
         client = stack.enter_context(closing(Client("pactref", processes.check)))
         answers = client.collect_records("resolution")
         client.publisher(Clock, "/clock", NEWEST)
